@@ -1,0 +1,1 @@
+//! ROS 2 messages as plain structs, and their CDR encoding.

@@ -1,0 +1,67 @@
+//! What cameras and lidars see.
+
+use std::sync::Arc;
+
+use crate::geometry::{Pose, Shape, Vec3};
+
+/// Everything visible of one object or link. Objects that share an `Arc` of it are instances.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Appearance {
+    pub visuals: Vec<Visual>,
+}
+
+/// One shape in one material. Every triangle has two sides.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Visual {
+    pub shape: Shape,
+    pub owner_from_shape: Pose,
+    pub material: Material,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    /// Linear RGB, multiplied with the texture.
+    pub colour: Vec3,
+    pub texture: Option<Arc<Texture>>,
+    /// Texels with less alpha than this, from 0 to 1, are holes.
+    pub alpha_cutoff: Option<f32>,
+    /// Diffuse reflectivity at a lidar's wavelength, from 0 to 1.
+    pub reflectivity: f32,
+    pub class: Class,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Material {
+            colour: Vec3::splat(0.5),
+            texture: None,
+            alpha_cutoff: None,
+            reflectivity: 0.4,
+            class: Class::Object,
+        }
+    }
+}
+
+/// An image that repeats: sRGB and alpha, row by row from the top.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texture {
+    pub width: u32,
+    pub height: u32,
+    pub texels: Vec<[u8; 4]>,
+}
+
+/// What a surface is, as label images report it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Class {
+    Sky = 0,
+    Ground = 1,
+    Trunk = 2,
+    Leaf = 3,
+    Post = 4,
+    Wire = 5,
+    Weed = 6,
+    Rock = 7,
+    Object = 8,
+    Robot = 9,
+}

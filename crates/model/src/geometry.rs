@@ -1,0 +1,85 @@
+//! Vectors, poses and solid shapes.
+
+use std::sync::Arc;
+
+pub use glamx::{DMat3, DPose3 as Pose, DQuat, DVec2, DVec3, EulerRot, Vec2, Vec3};
+
+/// The rotation by roll, pitch and yaw about the fixed x, y and z axes, as in URDF and SDF.
+pub fn rotation_from_rpy(rpy_rad: DVec3) -> DQuat {
+    DQuat::from_euler(EulerRot::ZYX, rpy_rad.z, rpy_rad.y, rpy_rad.x)
+}
+
+/// The inverse of [`rotation_from_rpy`].
+pub fn rpy_from_rotation(rotation: DQuat) -> DVec3 {
+    let (yaw, pitch, roll) = rotation.to_euler(EulerRot::ZYX);
+    DVec3::new(roll, pitch, yaw)
+}
+
+/// An indexed triangle mesh. Each optional attribute is empty or has one entry per position.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    pub positions_m: Vec<Vec3>,
+    /// Without normals the mesh is shaded flat.
+    pub normals: Vec<Vec3>,
+    /// Texture coordinates, with v = 0 at the image's top row.
+    pub uvs: Vec<Vec2>,
+    /// Linear RGB, multiplied with the material's colour.
+    pub colours: Vec<Vec3>,
+    /// Anticlockwise seen from outside.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// A solid centred on its frame's origin. Cylinders and capsules lie along z.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Box {
+        size_m: DVec3,
+    },
+    Cylinder {
+        radius_m: f64,
+        length_m: f64,
+    },
+    /// `length_m` leaves out the two caps.
+    Capsule {
+        radius_m: f64,
+        length_m: f64,
+    },
+    Sphere {
+        radius_m: f64,
+    },
+    Mesh(Arc<Mesh>),
+}
+
+/// A shape that can be hit, placed in its link's or object's frame.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Collider {
+    pub shape: Shape,
+    pub owner_from_shape: Pose,
+}
+
+/// A frame's pose and its first two derivatives, all expressed in the world's axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Motion {
+    pub world_from_frame: Pose,
+    pub velocity_mps: DVec3,
+    pub angular_velocity_radps: DVec3,
+    /// Without gravity: zero at rest.
+    pub acceleration_mps2: DVec3,
+    pub angular_acceleration_radps2: DVec3,
+}
+
+impl Motion {
+    /// The motion of a frame that is fixed to this one.
+    pub fn of_fixed_frame(&self, frame_from_fixed: Pose) -> Motion {
+        let arm_m = self.world_from_frame.rotation * frame_from_fixed.translation;
+        let swing_mps = self.angular_velocity_radps.cross(arm_m);
+        Motion {
+            world_from_frame: self.world_from_frame * frame_from_fixed,
+            velocity_mps: self.velocity_mps + swing_mps,
+            acceleration_mps2: self.acceleration_mps2
+                + self.angular_acceleration_radps2.cross(arm_m)
+                + self.angular_velocity_radps.cross(swing_mps),
+            ..*self
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Immutable descriptions of what is simulated. Nothing here reads a file or changes in a run.
+//!
+//! Everything is SI, east-north-up and forward-left-up. A pose named `a_from_b` takes points
+//! given in frame `b` to frame `a`.
+
+pub mod appearance;
+pub mod bounds;
+pub mod geometry;
+pub mod random;
+pub mod relief;
+pub mod sensor;
+pub mod soil;
+pub mod time;
+pub mod tree;
+pub mod world;

@@ -1,0 +1,112 @@
+//! The shape of the ground before anything has driven on it.
+
+use crate::geometry::{DVec2, DVec3};
+
+/// A height for each (x, y): a plane, plus surveyed elevation, plus roughness.
+///
+/// The roughness repeats, so a field's memory does not grow with its area.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Relief {
+    /// The field's south-west corner. Heights go on beyond the field, but robots may not.
+    pub min_m: DVec2,
+    pub max_m: DVec2,
+    /// The plane's rise per metre along x and y. It passes through the origin.
+    pub gradient: DVec2,
+    /// Beyond its edge the nearest value holds.
+    pub elevation: Option<HeightGrid>,
+    /// Repeats every `columns` by `rows` cells.
+    pub roughness: Option<HeightGrid>,
+}
+
+/// Heights at the nodes of a regular grid, bilinear between them. At least 2 by 2.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeightGrid {
+    /// Where the first node lies.
+    pub origin_m: DVec2,
+    pub cell_m: DVec2,
+    pub columns: usize,
+    pub rows: usize,
+    /// Row by row from the south, each from the west.
+    pub heights_m: Vec<f32>,
+}
+
+impl Relief {
+    /// Level ground centred on the origin.
+    pub fn flat(size_m: DVec2) -> Relief {
+        Relief {
+            min_m: -size_m / 2.0,
+            max_m: size_m / 2.0,
+            gradient: DVec2::ZERO,
+            elevation: None,
+            roughness: None,
+        }
+    }
+
+    pub fn is_plane(&self) -> bool {
+        self.elevation.is_none() && self.roughness.is_none()
+    }
+
+    pub fn contains(&self, at_m: DVec2) -> bool {
+        at_m.cmpge(self.min_m).all() && at_m.cmple(self.max_m).all()
+    }
+
+    #[inline]
+    pub fn height_m(&self, at_m: DVec2) -> f64 {
+        self.height_and_gradient(at_m).0
+    }
+
+    /// The upward unit normal.
+    #[inline]
+    pub fn normal(&self, at_m: DVec2) -> DVec3 {
+        (-self.height_and_gradient(at_m).1).extend(1.0).normalize()
+    }
+
+    #[inline]
+    pub fn height_and_gradient(&self, at_m: DVec2) -> (f64, DVec2) {
+        let mut sum = (self.gradient.dot(at_m), self.gradient);
+        let mut add = |(height_m, gradient)| sum = (sum.0 + height_m, sum.1 + gradient);
+        if let Some(grid) = &self.elevation {
+            add(grid.clamped(at_m));
+        }
+        if let Some(grid) = &self.roughness {
+            add(grid.repeated(at_m));
+        }
+        sum
+    }
+}
+
+impl HeightGrid {
+    #[inline]
+    fn clamped(&self, at_m: DVec2) -> (f64, DVec2) {
+        let last = DVec2::new((self.columns - 1) as f64, (self.rows - 1) as f64);
+        let wanted = (at_m - self.origin_m) / self.cell_m;
+        let inside = wanted.clamp(DVec2::ZERO, last);
+        let column = (inside.x as usize).min(self.columns - 2);
+        let row = (inside.y as usize).min(self.rows - 2);
+        let fraction = inside - DVec2::new(column as f64, row as f64);
+        let (height_m, gradient) = self.bilinear([column, column + 1], [row, row + 1], fraction);
+        (height_m, DVec2::select(inside.cmpeq(wanted), gradient, DVec2::ZERO))
+    }
+
+    #[inline]
+    fn repeated(&self, at_m: DVec2) -> (f64, DVec2) {
+        let wanted = (at_m - self.origin_m) / self.cell_m;
+        let node = wanted.floor();
+        let pair = |index: f64, count: usize| {
+            let first = (index as i64).rem_euclid(count as i64) as usize;
+            [first, if first + 1 == count { 0 } else { first + 1 }]
+        };
+        self.bilinear(pair(node.x, self.columns), pair(node.y, self.rows), wanted - node)
+    }
+
+    #[inline]
+    fn bilinear(&self, columns: [usize; 2], rows: [usize; 2], fraction: DVec2) -> (f64, DVec2) {
+        let [[south_west, south_east], [north_west, north_east]] = rows
+            .map(|row| columns.map(|column| self.heights_m[row * self.columns + column] as f64));
+        let (south_rise, north_rise) = (south_east - south_west, north_east - north_west);
+        let south = south_west + fraction.x * south_rise;
+        let north = north_west + fraction.x * north_rise;
+        let rise = DVec2::new(south_rise + fraction.y * (north_rise - south_rise), north - south);
+        (south + fraction.y * rise.y, rise / self.cell_m)
+    }
+}

@@ -1,0 +1,1 @@
+//! IMU, GNSS and encoders.

@@ -1,0 +1,116 @@
+//! What the ground is made of, and where.
+
+use crate::geometry::{DVec2, Vec3};
+
+/// One kind of ground.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Soil {
+    pub name: String,
+    /// `None` for hard ground, which is only elastic.
+    pub bekker: Option<Bekker>,
+    /// The slope of unloading and reloading, kₑ.
+    pub elastic_stiffness_papm: f64,
+    pub cohesion_pa: f64,
+    /// tan φ, or the coefficient of friction on hard ground.
+    pub friction: f64,
+    /// Janosi and Hanamoto's K.
+    pub shear_modulus_m: f64,
+    pub density_kgpm3: f64,
+    /// Linear RGB.
+    pub colour: Vec3,
+}
+
+/// Bekker's pressure p = (kc / b + kφ) zⁿ under a plate of width b sunk by z, in SI units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bekker {
+    pub n: f64,
+    pub kc: f64,
+    pub kphi: f64,
+}
+
+impl Bekker {
+    /// kc / b + kφ, in N/mⁿ⁺².
+    pub fn modulus(&self, width_m: f64) -> f64 {
+        self.kc / width_m + self.kphi
+    }
+}
+
+impl Soil {
+    pub fn rigid(friction: f64) -> Soil {
+        Soil {
+            name: "rigid".into(),
+            bekker: None,
+            elastic_stiffness_papm: 1e8,
+            cohesion_pa: 0.0,
+            friction,
+            shear_modulus_m: 0.0005,
+            density_kgpm3: 0.0,
+            colour: Vec3::new(0.27, 0.17, 0.10),
+        }
+    }
+}
+
+/// The soil at each point of the field.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SoilMap {
+    /// The first lies wherever no patch does.
+    pub soils: Vec<Soil>,
+    /// Later patches cover earlier ones.
+    pub patches: Vec<Patch>,
+}
+
+/// A part of the field with other soil. Indices are into [`SoilMap::soils`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Patch {
+    Polygon {
+        corners_m: Vec<DVec2>,
+        soil: usize,
+    },
+    /// Cells go row by row from the north, as in an image; `None` leaves what lies below.
+    Raster {
+        min_m: DVec2,
+        max_m: DVec2,
+        columns: usize,
+        cells: Vec<Option<u8>>,
+    },
+}
+
+impl SoilMap {
+    pub fn uniform(soil: Soil) -> SoilMap {
+        SoilMap { soils: vec![soil], patches: Vec::new() }
+    }
+
+    #[inline]
+    pub fn index_at(&self, at_m: DVec2) -> usize {
+        self.patches.iter().rev().find_map(|patch| patch.index_at(at_m)).unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn at(&self, at_m: DVec2) -> &Soil {
+        &self.soils[self.index_at(at_m)]
+    }
+}
+
+impl Patch {
+    fn index_at(&self, at_m: DVec2) -> Option<usize> {
+        match self {
+            Patch::Polygon { corners_m, soil } => {
+                let edges = corners_m.iter().zip(corners_m.iter().cycle().skip(1));
+                let crossings = edges.filter(|(a, b)| {
+                    (a.y > at_m.y) != (b.y > at_m.y)
+                        && at_m.x < a.x + (at_m.y - a.y) / (b.y - a.y) * (b.x - a.x)
+                });
+                (crossings.count() % 2 == 1).then_some(*soil)
+            }
+            Patch::Raster { min_m, max_m, columns, cells } => {
+                let share = DVec2::new(at_m.x - min_m.x, max_m.y - at_m.y) / (max_m - min_m);
+                if share.min_element() < 0.0 || share.max_element() >= 1.0 {
+                    return None;
+                }
+                let row = (share.y * (cells.len() / columns) as f64) as usize;
+                let column = (share.x * *columns as f64) as usize;
+                cells.get(row * columns + column)?.map(usize::from)
+            }
+        }
+    }
+}

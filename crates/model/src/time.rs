@@ -1,0 +1,14 @@
+//! Simulated time, which is counted in whole nanoseconds so that schedules never drift.
+
+/// Nanoseconds since the run began, or a span of them.
+pub type Nanos = i64;
+
+pub const NANOS_PER_SECOND: Nanos = 1_000_000_000;
+
+pub fn seconds(time: Nanos) -> f64 {
+    time as f64 / NANOS_PER_SECOND as f64
+}
+
+pub fn nanos(time_s: f64) -> Nanos {
+    (time_s * NANOS_PER_SECOND as f64).round() as Nanos
+}

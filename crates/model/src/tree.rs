@@ -1,0 +1,172 @@
+//! A robot's links and joints, as a URDF gives them.
+
+use std::sync::Arc;
+
+use crate::appearance::Appearance;
+use crate::geometry::{Collider, DMat3, DVec3, Pose};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tree {
+    pub name: String,
+    /// The root comes first, and every other link after its parent.
+    pub links: Vec<Link>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Link {
+    pub name: String,
+    /// `None` for the root alone.
+    pub joint: Option<Joint>,
+    pub inertial: Inertial,
+    pub appearance: Arc<Appearance>,
+    pub colliders: Vec<Collider>,
+}
+
+/// How a link hangs on its parent. A joint is known by the index of that link.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Joint {
+    pub name: String,
+    pub kind: JointKind,
+    pub parent: usize,
+    /// At position zero.
+    pub parent_from_link: Pose,
+    /// A unit vector in the link's frame.
+    pub axis: DVec3,
+    /// Lowest and highest position, in radians or metres.
+    pub range: Option<[f64; 2]>,
+    /// In N m or N.
+    pub max_effort: Option<f64>,
+    /// In rad/s or m/s.
+    pub max_speed: Option<f64>,
+    /// Effort per unit of speed.
+    pub damping: f64,
+    /// Dry friction, as an effort.
+    pub friction: f64,
+    pub mimic: Option<Mimic>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JointKind {
+    Fixed,
+    /// URDF's `revolute` with a range, and its `continuous` without.
+    Revolute,
+    Prismatic,
+}
+
+/// This joint's position is `multiplier` times the leader's, plus `offset`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mimic {
+    /// A joint that moves and mimics no other.
+    pub leader: usize,
+    pub multiplier: f64,
+    pub offset: f64,
+}
+
+/// A body's mass properties in some frame's axes. The default is a massless frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Inertial {
+    pub mass_kg: f64,
+    pub centre_m: DVec3,
+    /// About the centre of mass.
+    pub inertia_kgm2: DMat3,
+}
+
+impl Default for Inertial {
+    fn default() -> Self {
+        Inertial { mass_kg: 0.0, centre_m: DVec3::ZERO, inertia_kgm2: DMat3::ZERO }
+    }
+}
+
+impl Inertial {
+    /// The same body described in another frame.
+    pub fn transformed(&self, new_from_old: Pose) -> Inertial {
+        let rotation = DMat3::from_quat(new_from_old.rotation);
+        Inertial {
+            mass_kg: self.mass_kg,
+            centre_m: new_from_old * self.centre_m,
+            inertia_kgm2: rotation * self.inertia_kgm2 * rotation.transpose(),
+        }
+    }
+
+    /// The inertia about another point, by the parallel axis theorem.
+    #[inline]
+    pub fn inertia_about(&self, point_m: DVec3) -> DMat3 {
+        let arm = self.centre_m - point_m;
+        let outer = DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
+        self.inertia_kgm2 + (DMat3::IDENTITY * arm.length_squared() - outer) * self.mass_kg
+    }
+
+    /// The two bodies welded together.
+    pub fn joined(&self, other: &Inertial) -> Inertial {
+        let mass_kg = self.mass_kg + other.mass_kg;
+        let moment_kgm = self.centre_m * self.mass_kg + other.centre_m * other.mass_kg;
+        let centre_m = if mass_kg > 0.0 { moment_kgm / mass_kg } else { DVec3::ZERO };
+        let inertia_kgm2 = self.inertia_about(centre_m) + other.inertia_about(centre_m);
+        Inertial { mass_kg, centre_m, inertia_kgm2 }
+    }
+}
+
+impl Joint {
+    pub fn fixed(name: String, parent: usize, parent_from_link: Pose) -> Joint {
+        Joint {
+            name,
+            kind: JointKind::Fixed,
+            parent,
+            parent_from_link,
+            axis: DVec3::X,
+            range: None,
+            max_effort: None,
+            max_speed: None,
+            damping: 0.0,
+            friction: 0.0,
+            mimic: None,
+        }
+    }
+
+    pub fn moves(&self) -> bool {
+        self.kind != JointKind::Fixed
+    }
+
+    pub fn parent_from_link_at(&self, position: f64) -> Pose {
+        match self.kind {
+            JointKind::Fixed => self.parent_from_link,
+            JointKind::Revolute => self.parent_from_link * Pose::rotation(self.axis * position),
+            JointKind::Prismatic => self.parent_from_link.prepend_translation(self.axis * position),
+        }
+    }
+}
+
+impl Tree {
+    pub fn link_named(&self, name: &str) -> Option<usize> {
+        self.links.iter().position(|link| link.name == name)
+    }
+
+    pub fn joint_named(&self, name: &str) -> Option<usize> {
+        self.joints().find(|(_, joint)| joint.name == name).map(|(link, _)| link)
+    }
+
+    /// Each joint with the index of its link.
+    pub fn joints(&self) -> impl Iterator<Item = (usize, &Joint)> {
+        self.links
+            .iter()
+            .enumerate()
+            .filter_map(|(index, link)| Some((index, link.joint.as_ref()?)))
+    }
+
+    /// Every link's pose in the root's frame, given each joint's position by its link's index.
+    pub fn root_from_links(&self, position: impl Fn(usize) -> f64) -> Vec<Pose> {
+        let mut poses = vec![Pose::IDENTITY; self.links.len()];
+        for (link, joint) in self.joints() {
+            poses[link] = poses[joint.parent] * joint.parent_from_link_at(position(link));
+        }
+        poses
+    }
+
+    /// The whole robot in the root's frame, with every joint at zero.
+    pub fn inertial(&self) -> Inertial {
+        let placed = self.links.iter().zip(self.root_from_links(|_| 0.0));
+        placed.fold(Inertial::default(), |sum, (link, root_from_link)| {
+            sum.joined(&link.inertial.transformed(root_from_link))
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! The rasteriser and the ray caster.
