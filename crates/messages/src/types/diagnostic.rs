@@ -1,0 +1,62 @@
+//! `diagnostic_msgs`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cdr::Reader;
+use crate::{DecodeError, Element, Header, Wire};
+
+/// How well a part works. Any value above `Stale` is read as `Stale`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Level {
+    #[default]
+    Ok,
+    Warn,
+    Error,
+    Stale,
+}
+
+impl Wire for Level {
+    const ELEMENT: Element = Element::Primitive("byte");
+
+    fn write(&self, bytes: &mut Vec<u8>) {
+        bytes.push(*self as u8);
+    }
+
+    fn read(reader: &mut Reader) -> Result<Self, DecodeError> {
+        Ok(match u8::read(reader)? {
+            0 => Self::Ok,
+            1 => Self::Warn,
+            2 => Self::Error,
+            _ => Self::Stale,
+        })
+    }
+}
+
+messages! {
+    KeyValue = "diagnostic_msgs/msg/KeyValue" { key: String, value: String, }
+
+    DiagnosticStatus = "diagnostic_msgs/msg/DiagnosticStatus" {
+        level: Level,
+        name: String,
+        message: String,
+        hardware_id: String,
+        values: Vec<KeyValue>,
+    }
+    + {
+        OK: Level = Level::Ok,
+        WARN: Level = Level::Warn,
+        ERROR: Level = Level::Error,
+        STALE: Level = Level::Stale,
+    }
+
+    DiagnosticArray = "diagnostic_msgs/msg/DiagnosticArray" {
+        header: Header,
+        status: Vec<DiagnosticStatus>,
+    }
+}
+
+impl KeyValue {
+    pub fn new(key: impl Into<String>, value: impl ToString) -> Self {
+        Self { key: key.into(), value: value.to_string() }
+    }
+}

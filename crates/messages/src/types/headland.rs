@@ -1,0 +1,51 @@
+//! `headland_msgs`. The files in `msgs/msg` say what each field means.
+
+use crate::{Header, Point, Pose, Vector3};
+
+messages! {
+    TerrainContact = "headland_msgs/msg/TerrainContact" {
+        name: String,
+        soil: String,
+        load_n: f64,
+        sinkage_m: f64,
+        slip: f64,
+        pull_n: f64,
+        valid: bool = true,
+        reason: String,
+    }
+
+    TerrainContacts = "headland_msgs/msg/TerrainContacts" {
+        header: Header,
+        contacts: Vec<TerrainContact>,
+    }
+
+    Collision = "headland_msgs/msg/Collision" {
+        robot: String,
+        link: String,
+        other: String,
+        point: Point,
+        force_n: f64,
+        speed_mps: f64,
+    }
+
+    Collisions = "headland_msgs/msg/Collisions" { header: Header, collisions: Vec<Collision>, }
+
+    /// `size_m` is the extent of the box around it, along the axes of `pose` and centred there.
+    Obstacle = "headland_msgs/msg/Obstacle" {
+        name: String,
+        shape: u8,
+        pose: Pose,
+        size_m: Vector3,
+        velocity: Vector3,
+    }
+    + {
+        BOX: u8 = 0,
+        SPHERE: u8 = 1,
+        CYLINDER: u8 = 2,
+        MESH: u8 = 3,
+    }
+
+    Obstacles = "headland_msgs/msg/Obstacles" { header: Header, obstacles: Vec<Obstacle>, }
+
+    Energy = "headland_msgs/msg/Energy" { header: Header, names: Vec<String>, joules: Vec<f64>, }
+}
