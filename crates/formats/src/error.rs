@@ -1,0 +1,49 @@
+//! What went wrong, and where.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Prints as `path:line: cause`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub path: PathBuf,
+    /// Counted from 1. `None` in a binary file, or where the whole file is at fault.
+    pub line: Option<usize>,
+    pub cause: String,
+}
+
+impl Error {
+    pub fn new(path: &Path, cause: impl fmt::Display) -> Error {
+        Error { path: path.to_owned(), line: None, cause: cause.to_string() }
+    }
+
+    pub fn at(path: &Path, line: usize, cause: impl fmt::Display) -> Error {
+        Error { line: Some(line), ..Error::new(path, cause) }
+    }
+
+    /// The same error, with what it concerns put before its cause.
+    pub(crate) fn about(self, subject: impl fmt::Display) -> Error {
+        Error { cause: format!("{subject}: {}", self.cause), ..self }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(out, "{}:{line}: {}", self.path.display(), self.cause),
+            None => write!(out, "{}: {}", self.path.display(), self.cause),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A piece of a file in quotes, cut short enough for a message.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("`{}…`", &text[..end]),
+        None => format!("`{text}`"),
+    }
+}

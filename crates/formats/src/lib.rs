@@ -1,0 +1,16 @@
+//! One reader per file format.
+//!
+//! A reader refuses what it cannot read with an [`Error`] that names the file, the line and the
+//! cause. What it repairs or ignores, it adds to the caller's list of warnings.
+
+mod assets;
+mod error;
+pub mod mesh;
+mod resolver;
+pub mod text;
+pub mod texture;
+pub mod urdf;
+mod xml;
+
+pub use error::{Error, Result};
+pub use resolver::Resolver;

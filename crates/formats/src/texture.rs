@@ -1,0 +1,57 @@
+//! PNG and JPEG images.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use headland_model::appearance::Texture;
+use headland_model::geometry::Vec3;
+use image::{DynamicImage, ImageReader, Limits};
+
+use crate::error::{Error, Result};
+use crate::text;
+
+const MAX_SIDE_PIXELS: u32 = 16_384;
+
+pub fn read(path: &Path) -> Result<Texture> {
+    decode(&text::read_bytes(path)?, path)
+}
+
+pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<Texture> {
+    let image = decode_image(bytes, path)?.into_rgba8();
+    let texels = image.as_raw().as_chunks().0.to_vec();
+    Ok(Texture { width: image.width(), height: image.height(), texels })
+}
+
+/// Goes by the content, since exporters often get the extension wrong.
+pub(crate) fn decode_image(bytes: &[u8], path: &Path) -> Result<DynamicImage> {
+    let mut reader = ImageReader::new(Cursor::new(bytes))
+        .with_guessed_format()
+        .map_err(|error| Error::new(path, error))?;
+    if !reader.format().is_some_and(|format| format.reading_enabled()) {
+        return Err(Error::new(path, "is not a PNG or JPEG image"));
+    }
+    let mut limits = Limits::default();
+    limits.max_image_width = Some(MAX_SIDE_PIXELS);
+    limits.max_image_height = Some(MAX_SIDE_PIXELS);
+    limits.max_alloc = Some(4 * u64::from(MAX_SIDE_PIXELS).pow(2));
+    reader.limits(limits);
+    reader.decode().map_err(|error| match error {
+        image::ImageError::Limits(_) => {
+            Error::new(path, format!("is over the limit of {MAX_SIDE_PIXELS} pixels a side"))
+        }
+        _ => Error::new(path, format!("is a damaged image: {error}")),
+    })
+}
+
+/// Linear RGB from a colour as a screen shows it (IEC 61966-2-1).
+pub(crate) fn linear_from_srgb(srgb: [f64; 3]) -> Vec3 {
+    Vec3::from_array(srgb.map(|channel| match channel.clamp(0.0, 1.0) {
+        dark @ ..=0.04045 => (dark / 12.92) as f32,
+        light => ((light + 0.055) / 1.055).powf(2.4) as f32,
+    }))
+}
+
+/// Where a texture with see-through texels is cut, for formats that do not say.
+pub(crate) fn alpha_cutoff(texture: &Texture) -> Option<f32> {
+    texture.texels.iter().any(|texel| texel[3] < 128).then_some(0.5)
+}

@@ -1,0 +1,100 @@
+//! `<inertial>`, and the repair of tensors that no body can have.
+
+use headland_model::geometry::{Collider, DMat3, DVec3, Shape};
+use headland_model::tree::{Inertial, Link};
+
+use super::origin;
+use crate::assets::Assets;
+use crate::error::Result;
+use crate::mesh;
+use crate::xml::Element;
+
+const MAX_MASS_KG: f64 = 1e7;
+/// The least side of the box that stands in for a link whose inertia is of no use.
+const MIN_SIDE_M: f64 = 0.01;
+/// Rounding to a few digits may take a thin plate this far past the triangle inequality.
+const ROUNDING: f64 = 1e-3;
+
+pub(super) fn read(element: &Element, link: &Link, assets: &mut Assets) -> Result<Inertial> {
+    let mass = element.required_child("mass")?;
+    let [mass_kg] = mass.required_numbers("value")?;
+    if !(0.0..=MAX_MASS_KG).contains(&mass_kg) {
+        return Err(mass.error(format!("mass must be from 0 to {MAX_MASS_KG} kg, not {mass_kg}")));
+    }
+    if mass_kg == 0.0 {
+        return Ok(Inertial::default());
+    }
+    let tag = element.child("inertia").unwrap_or(element);
+    let entry = |key| match tag.number(key)?.unwrap_or(0.0) {
+        value if value.abs() > 1e15 => Err(tag.error(format!("`{key}` is too large: {value:e}"))),
+        value => Ok(value),
+    };
+    let (xy, xz, yz) = (entry("ixy")?, entry("ixz")?, entry("iyz")?);
+    let columns = [entry("ixx")?, xy, xz, xy, entry("iyy")?, yz, xz, yz, entry("izz")?];
+    let inertia_kgm2 = DMat3::from_cols_array(&columns);
+    let mut inertial =
+        Inertial { mass_kg, centre_m: DVec3::ZERO, inertia_kgm2 }.transformed(origin(element)?);
+    if let Some(repair) = repair(&mut inertial, link) {
+        assets.warn(tag.error(format!("link `{}`: {repair}", link.name)));
+    }
+    Ok(inertial)
+}
+
+/// Makes the tensor one that a body can have, and says what was done.
+fn repair(inertial: &mut Inertial, link: &Link) -> Option<String> {
+    let is_welded = link.joint.as_ref().is_some_and(|joint| !joint.moves());
+    if inertial.inertia_kgm2 == DMat3::ZERO && is_welded {
+        return None;
+    }
+    let [least, middle, most] = principal_moments(inertial.inertia_kgm2);
+    let moments = format!("its principal moments {least:.3e}, {middle:.3e}, {most:.3e} kg m²");
+    if least <= most * 1e-9 {
+        let squares = extent_m(link).max(DVec3::splat(MIN_SIDE_M)).powf(2.0);
+        let diagonal = (squares.element_sum() - squares) * inertial.mass_kg / 12.0;
+        inertial.inertia_kgm2 = DMat3::from_diagonal(diagonal);
+        return Some(format!("{moments} are not all positive; took a solid box round its shapes"));
+    }
+    // Adding the same to each moment keeps the principal axes.
+    let shortfall = most - least - middle;
+    (shortfall > ROUNDING * most).then(|| {
+        inertial.inertia_kgm2 += DMat3::IDENTITY * shortfall;
+        format!("{moments} break the triangle inequality; added {shortfall:.3e} to each")
+    })
+}
+
+/// The eigenvalues of a symmetric matrix, rising (Smith, Comm. ACM 4(4), 1961).
+fn principal_moments(tensor: DMat3) -> [f64; 3] {
+    let mean = (tensor.x_axis.x + tensor.y_axis.y + tensor.z_axis.z) / 3.0;
+    let deviator = tensor - DMat3::IDENTITY * mean;
+    let spread = (deviator.to_cols_array().iter().map(|x| x * x).sum::<f64>() / 6.0).sqrt();
+    if spread == 0.0 {
+        return [mean; 3];
+    }
+    let angle = ((deviator / spread).determinant() / 2.0).clamp(-1.0, 1.0).acos() / 3.0;
+    let third = std::f64::consts::TAU / 3.0;
+    [third, -third, 0.0].map(|turn| mean + 2.0 * spread * (angle + turn).cos())
+}
+
+/// The size of the box round a link's colliders, or else round its visuals.
+fn extent_m(link: &Link) -> DVec3 {
+    let seen = mesh::colliders(&link.appearance);
+    let shapes = if link.colliders.is_empty() { &seen } else { &link.colliders };
+    let points_m = || shapes.iter().flat_map(outline_m);
+    points_m().reduce(DVec3::max).unwrap_or_default()
+        - points_m().reduce(DVec3::min).unwrap_or_default()
+}
+
+fn outline_m(collider: &Collider) -> Vec<DVec3> {
+    let pose = collider.owner_from_shape;
+    let half_m = match collider.shape {
+        Shape::Mesh(ref mesh) => {
+            return mesh.positions_m.iter().map(|p| pose * p.as_dvec3()).collect();
+        }
+        Shape::Box { size_m } => size_m / 2.0,
+        Shape::Sphere { radius_m } => DVec3::splat(radius_m),
+        Shape::Cylinder { radius_m, length_m } => DVec3::new(radius_m, radius_m, length_m / 2.0),
+        Shape::Capsule { radius_m, length_m } => DVec3::Z * length_m / 2.0 + radius_m,
+    };
+    let reach_m = DMat3::from_quat(pose.rotation).abs() * half_m;
+    vec![pose.translation - reach_m, pose.translation + reach_m]
+}

@@ -1,0 +1,85 @@
+//! URDF: a robot's links, joints and shapes.
+
+mod inertia;
+mod joint;
+mod link;
+mod order;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use headland_model::geometry::{DVec3, Pose, rotation_from_rpy};
+use headland_model::tree::Tree;
+
+use crate::assets::Assets;
+use crate::error::Result;
+use crate::xml::{self, Element};
+use crate::{Resolver, text};
+
+/// No part of a robot lies further from its parent, or is larger, than this.
+const MAX_LENGTH_M: f64 = 1e4;
+
+#[derive(Clone, Debug)]
+pub struct Urdf {
+    pub tree: Tree,
+    /// The description as plain URDF, for `robot_description`.
+    pub xml: String,
+}
+
+pub fn read(path: &Path, resolver: &Resolver, warnings: &mut Vec<String>) -> Result<Urdf> {
+    parse(&text::read(path)?, path, resolver, warnings)
+}
+
+/// `path` names the text in messages, and is where relative names start from.
+pub fn parse(
+    text: &str,
+    path: &Path,
+    resolver: &Resolver,
+    warnings: &mut Vec<String>,
+) -> Result<Urdf> {
+    let robot = xml::parse(text, path)?;
+    let tree = tree(&robot, &mut Assets::new(resolver, warnings))?;
+    Ok(Urdf { tree, xml: robot.to_string() })
+}
+
+fn tree(robot: &Element, assets: &mut Assets) -> Result<Tree> {
+    if robot.name != "robot" {
+        return Err(robot.error(format!("a URDF starts with <robot>, not <{}>", robot.name)));
+    }
+    let known = ["link", "joint", "material", "gazebo", "ros2_control", "transmission"];
+    assets.warn_of_others(robot, &known);
+    let placed = order::parents_first(robot, assets)?;
+    let materials = named_materials(robot);
+    let mut links = Vec::new();
+    for place in &placed {
+        let joint = place.joint.map(|(element, parent)| joint::read(element, parent, assets));
+        links.push(link::read(place.link, joint.transpose()?, &materials, assets)?);
+    }
+    let mut tree = Tree { name: robot.attribute("name").unwrap_or("robot").to_owned(), links };
+    joint::tie_mimics(&mut tree, &placed, assets)?;
+    Ok(tree)
+}
+
+/// A material defined at the top, or in any visual, can be used by name in every visual.
+fn named_materials(robot: &Element) -> HashMap<&str, &Element> {
+    let visuals = robot.children("link").flat_map(|link| link.children("visual"));
+    let owners = std::iter::once(robot).chain(visuals);
+    let mut materials = HashMap::new();
+    for material in owners.flat_map(|owner| owner.children("material")) {
+        if let (Some(name), Some(_)) = (material.attribute("name"), material.elements().next()) {
+            materials.entry(name).or_insert(material);
+        }
+    }
+    materials
+}
+
+/// The pose in an element's `<origin>`.
+fn origin(parent: &Element) -> Result<Pose> {
+    let Some(origin) = parent.child("origin") else { return Ok(Pose::IDENTITY) };
+    let position_m = DVec3::from(origin.numbers("xyz")?.unwrap_or_default());
+    if position_m.abs().max_element() > MAX_LENGTH_M {
+        return Err(origin.error(format!("<origin> is over {MAX_LENGTH_M} m away")));
+    }
+    let rpy_rad = DVec3::from(origin.numbers("rpy")?.unwrap_or_default());
+    Ok(Pose::from_parts(position_m, rotation_from_rpy(rpy_rad)))
+}

@@ -1,0 +1,206 @@
+//! An XML tree in which each element remembers its file and line, through includes and macros.
+//!
+//! Like Gazebo's parser, it takes undeclared prefixes, `--` in comments, and text before the
+//! declaration. Entities other than XML's own are never expanded.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use quick_xml::Reader;
+use quick_xml::escape::{escape, partial_escape, unescape};
+use quick_xml::events::{BytesStart, Event};
+
+use crate::error::{Error, Result};
+use crate::text;
+
+pub(crate) const MAX_DEPTH: usize = 100;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Element {
+    pub name: String,
+    pub attributes: Vec<(String, String)>,
+    pub content: Vec<Node>,
+    pub path: Arc<Path>,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Node {
+    Element(Element),
+    Text(String),
+}
+
+pub(crate) fn parse(text: &str, path: &Path) -> Result<Element> {
+    let mut builder = Builder { path: path.into(), line: 1, open: Vec::new(), root: None };
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().allow_dangling_amp = true;
+    loop {
+        let start = reader.buffer_position() as usize;
+        let event = reader.read_event().map_err(|error| builder.malformed(error))?;
+        if event == Event::Eof {
+            return builder.finish();
+        }
+        builder.take(event)?;
+        let read = &text.as_bytes()[start..reader.buffer_position() as usize];
+        builder.line += read.iter().filter(|&&byte| byte == b'\n').count();
+    }
+}
+
+struct Builder {
+    path: Arc<Path>,
+    line: usize,
+    open: Vec<Element>,
+    root: Option<Element>,
+}
+
+impl Builder {
+    fn malformed(&self, cause: impl fmt::Display) -> Error {
+        Error::at(&self.path, self.line, format!("not valid XML: {cause}"))
+    }
+
+    fn take(&mut self, event: Event) -> Result<()> {
+        match event {
+            Event::Start(tag) => self.start(&tag)?,
+            Event::Empty(tag) => {
+                self.start(&tag)?;
+                self.end();
+            }
+            Event::End(_) => self.end(),
+            Event::Text(text) => self.text(&String::from_utf8_lossy(&text)),
+            Event::CData(text) => self.text(&String::from_utf8_lossy(&text)),
+            Event::GeneralRef(name) => {
+                let entity = format!("&{};", String::from_utf8_lossy(&name));
+                self.text(&unescape(&entity).map_err(|error| self.malformed(error))?);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, tag: &BytesStart) -> Result<()> {
+        if self.root.is_some() {
+            return Err(self.malformed("a second element follows the root"));
+        }
+        if self.open.len() == MAX_DEPTH {
+            let cause = format!("elements nest deeper than the limit of {MAX_DEPTH}");
+            return Err(Error::at(&self.path, self.line, cause));
+        }
+        let mut attributes = Vec::new();
+        for attribute in tag.attributes() {
+            if attributes.len() == 1000 {
+                return Err(self.malformed("an element has over 1000 attributes"));
+            }
+            let attribute = attribute.map_err(|error| self.malformed(error))?;
+            let raw = String::from_utf8_lossy(&attribute.value).replace(['\n', '\t', '\r'], " ");
+            let value = unescape(&raw).map_or_else(|_| raw.clone(), |value| value.into_owned());
+            attributes.push((String::from_utf8_lossy(attribute.key.0).into_owned(), value));
+        }
+        let name = String::from_utf8_lossy(tag.name().0).into_owned();
+        let (path, line) = (self.path.clone(), self.line);
+        self.open.push(Element { name, attributes, content: Vec::new(), path, line });
+        Ok(())
+    }
+
+    fn end(&mut self) {
+        let element = self.open.pop();
+        match self.open.last_mut() {
+            Some(parent) => parent.content.extend(element.map(Node::Element)),
+            None => self.root = element,
+        }
+    }
+
+    fn text(&mut self, text: &str) {
+        if let Some(parent) = self.open.last_mut() {
+            match parent.content.last_mut() {
+                Some(Node::Text(earlier)) => earlier.push_str(text),
+                _ => parent.content.push(Node::Text(text.to_owned())),
+            }
+        }
+    }
+
+    fn finish(self) -> Result<Element> {
+        if let Some(element) = self.open.last() {
+            return Err(element.error(format!("not valid XML: <{}> is never closed", element.name)));
+        }
+        self.root.ok_or_else(|| Error::new(&self.path, "holds no XML element"))
+    }
+}
+
+impl Element {
+    pub(crate) fn error(&self, cause: impl fmt::Display) -> Error {
+        Error::at(&self.path, self.line, cause)
+    }
+
+    pub(crate) fn elements(&self) -> impl Iterator<Item = &Element> {
+        self.content.iter().filter_map(|node| match node {
+            Node::Element(element) => Some(element),
+            Node::Text(_) => None,
+        })
+    }
+
+    pub(crate) fn children<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Element> {
+        self.elements().filter(move |element| element.name == name)
+    }
+
+    pub(crate) fn child(&self, name: &str) -> Option<&Element> {
+        self.children(name).next()
+    }
+
+    pub(crate) fn required_child(&self, name: &str) -> Result<&Element> {
+        self.child(name).ok_or_else(|| self.error(format!("<{}> has no <{name}>", self.name)))
+    }
+
+    pub(crate) fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    pub(crate) fn required(&self, name: &str) -> Result<&str> {
+        self.attribute(name).ok_or_else(|| self.error(format!("<{}> has no `{name}`", self.name)))
+    }
+
+    /// An attribute's `N` numbers. An empty attribute counts as absent.
+    pub(crate) fn numbers<const N: usize>(&self, name: &str) -> Result<Option<[f64; N]>> {
+        let value = self.attribute(name).filter(|value| !value.trim().is_empty());
+        let numbers = value.map(text::numbers).transpose();
+        numbers.map_err(|cause| self.error(format!("`{name}` of <{}>: {cause}", self.name)))
+    }
+
+    pub(crate) fn number(&self, name: &str) -> Result<Option<f64>> {
+        Ok(self.numbers(name)?.map(|[number]| number))
+    }
+
+    pub(crate) fn required_numbers<const N: usize>(&self, name: &str) -> Result<[f64; N]> {
+        self.numbers(name)?.ok_or_else(|| self.error(format!("<{}> has no `{name}`", self.name)))
+    }
+
+    fn write(&self, out: &mut fmt::Formatter, indent: usize) -> fmt::Result {
+        write!(out, "{:indent$}<{}", "", self.name)?;
+        for (key, value) in &self.attributes {
+            write!(out, " {key}=\"{}\"", escape(value))?;
+        }
+        match &self.content[..] {
+            [] => return writeln!(out, "/>"),
+            [Node::Text(text)] => {
+                return writeln!(out, ">{}</{}>", partial_escape(text), self.name);
+            }
+            _ => writeln!(out, ">")?,
+        }
+        for node in &self.content {
+            match node {
+                Node::Element(element) => element.write(out, indent + 2)?,
+                Node::Text(text) if text.trim().is_empty() => {}
+                Node::Text(text) => {
+                    writeln!(out, "{:indent$}  {}", "", partial_escape(text.trim()))?
+                }
+            }
+        }
+        writeln!(out, "{:indent$}</{}>", "", self.name)
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.write(out, 0)
+    }
+}
