@@ -1,0 +1,21 @@
+# A typical 64-ring lidar with a 45° view, whose lasers fire together; no one maker's device.
+kind: lidar
+elevations_deg: [
+  -22.5, -21.786, -21.071, -20.357, -19.643, -18.929, -18.214, -17.5,
+  -16.786, -16.071, -15.357, -14.643, -13.929, -13.214, -12.5, -11.786,
+  -11.071, -10.357, -9.643, -8.929, -8.214, -7.5, -6.786, -6.071,
+  -5.357, -4.643, -3.929, -3.214, -2.5, -1.786, -1.071, -0.357,
+  0.357, 1.071, 1.786, 2.5, 3.214, 3.929, 4.643, 5.357,
+  6.071, 6.786, 7.5, 8.214, 8.929, 9.643, 10.357, 11.071,
+  11.786, 12.5, 13.214, 13.929, 14.643, 15.357, 16.071, 16.786,
+  17.5, 18.214, 18.929, 19.643, 20.357, 21.071, 21.786, 22.5
+  ]
+columns: 1024
+clockwise: true
+blind_range_m: {value: 0.3, basis: estimate, source: "typical of the class"}
+max_range_m: {value: 120, basis: estimate, source: "typical of the class"}
+range_sd_m: {value: 0.01, basis: estimate, source: "typical of the class"}
+range_step_m: {value: 0.001, basis: estimate, source: "typical of the class"}
+intensity_sd: {value: 1.5, basis: estimate, source: "typical of the class"}
+dropout_probability: {value: 0.002, basis: estimate, source: "typical of the class"}
+threshold_reflectivity: {value: 0.3, basis: estimate, source: "typical of the class"}

@@ -1,0 +1,194 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{latency, range};
+use crate::bound;
+use crate::bounds::{non_negative, positive};
+use crate::geometry::DVec2;
+
+/// A colour camera beside a stereo depth camera. The default has no flaws and one pair of optics.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct CameraSpec {
+    pub colour: Optics,
+    /// The depth image is rectified, so its `distortion` must be zero.
+    pub depth: Optics,
+    /// Whether there is a colour image. Labels and `points` need one.
+    pub has_colour: bool,
+    /// Whether there is a depth image. `aligned` and `points` need one.
+    pub has_depth: bool,
+    /// `false` turns off pixel noise, depth noise and stereo shadows.
+    pub noise: bool,
+    /// Scales each frame so that its mean brightness is that of mid grey.
+    pub auto_exposure: bool,
+    /// Stops of light added to the exposure, whether that is automatic or set for sunshine.
+    #[serde(deserialize_with = "stops")]
+    pub exposure_ev: f64,
+    /// The electrons that saturate a pixel, which sets the shot noise. Without it there is none.
+    #[serde(deserialize_with = "positive")]
+    pub full_well_electrons: Option<f64>,
+    /// Noise in the dark, as a share of a saturated pixel.
+    #[serde(deserialize_with = "non_negative")]
+    pub read_noise: f64,
+    /// How far the second imager lies to the right of the depth frame. 0 is no stereo camera, and
+    /// has neither stereo shadows nor disparity noise.
+    #[serde(deserialize_with = "baseline")]
+    pub baseline_m: f64,
+    /// The depth's standard deviation is this times z² / (focal length × baseline).
+    #[serde(deserialize_with = "non_negative")]
+    pub disparity_sd_px: f64,
+    /// Depth noise that does not depend on the distance.
+    #[serde(deserialize_with = "non_negative")]
+    pub depth_sd_m: f64,
+    /// Nearer surfaces have no depth.
+    #[serde(deserialize_with = "non_negative")]
+    pub min_range_m: f64,
+    /// Farther surfaces have no depth, nor have any beyond the 65.535 m that 16 bits hold.
+    #[serde(deserialize_with = "range")]
+    pub max_range_m: f64,
+    /// Also give the depth image as the colour camera would see it.
+    pub aligned: bool,
+    /// Also give the depth image as a coloured point cloud.
+    pub points: bool,
+    /// Also give each colour pixel's class and instance.
+    pub labels: bool,
+    /// From the exposure to the message.
+    #[serde(deserialize_with = "latency")]
+    pub latency_s: f64,
+}
+
+/// One imager and its lens. It looks along the camera frame's x axis.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Optics {
+    /// At most 4096.
+    #[serde(deserialize_with = "pixel_count")]
+    pub width: u32,
+    /// At most 4096.
+    #[serde(deserialize_with = "pixel_count")]
+    pub height: u32,
+    /// Before distortion.
+    #[serde(deserialize_with = "field_of_view")]
+    pub horizontal_fov_deg: f64,
+    /// Without it the pixels are square.
+    #[serde(deserialize_with = "field_of_view")]
+    pub vertical_fov_deg: Option<f64>,
+    /// k1, k2, p1, p2 and k3 of the `plumb_bob` model.
+    pub distortion: [f64; 5],
+    /// The optical centre in the camera's frame.
+    pub position_m: [f64; 3],
+}
+
+impl Default for CameraSpec {
+    fn default() -> Self {
+        CameraSpec {
+            colour: Optics::default(),
+            depth: Optics::default(),
+            has_colour: true,
+            has_depth: true,
+            noise: true,
+            auto_exposure: false,
+            exposure_ev: 0.0,
+            full_well_electrons: None,
+            read_noise: 0.0,
+            baseline_m: 0.0,
+            disparity_sd_px: 0.0,
+            depth_sd_m: 0.0,
+            min_range_m: 0.05,
+            max_range_m: 65.535,
+            aligned: false,
+            points: false,
+            labels: false,
+            latency_s: 0.0,
+        }
+    }
+}
+
+impl Default for Optics {
+    fn default() -> Self {
+        Optics {
+            width: 640,
+            height: 480,
+            horizontal_fov_deg: 60.0,
+            vertical_fov_deg: None,
+            distortion: [0.0; 5],
+            position_m: [0.0; 3],
+        }
+    }
+}
+
+impl CameraSpec {
+    /// Checks what no single key shows.
+    pub fn check(&self) -> Result<(), String> {
+        let fault = if self.min_range_m >= self.max_range_m {
+            "max_range_m must be more than min_range_m"
+        } else if self.depth.distortion != [0.0; 5] {
+            "depth.distortion must be zero, because the depth image is rectified"
+        } else if (self.aligned || self.points) && !(self.has_colour && self.has_depth) {
+            "aligned and points need both has_colour and has_depth"
+        } else if self.labels && !self.has_colour {
+            "labels needs has_colour"
+        } else if !self.colour.is_invertible() {
+            "colour.distortion folds the image over, or widens its view more than twofold"
+        } else {
+            return Ok(());
+        };
+        Err(fault.into())
+    }
+}
+
+impl Optics {
+    pub fn focal_length_px(&self) -> DVec2 {
+        let focal =
+            |pixels: u32, fov_deg: f64| pixels as f64 / 2.0 / (fov_deg.to_radians() / 2.0).tan();
+        let across = focal(self.width, self.horizontal_fov_deg);
+        DVec2::new(across, self.vertical_fov_deg.map_or(across, |fov| focal(self.height, fov)))
+    }
+
+    /// The image's centre, where the first pixel's centre is (0, 0) as in CameraInfo.
+    pub fn centre_px(&self) -> DVec2 {
+        DVec2::new(self.width as f64 - 1.0, self.height as f64 - 1.0) / 2.0
+    }
+
+    /// Where the lens puts the ray (x, y, 1), by Brown's model as OpenCV and ROS use it.
+    #[inline]
+    pub fn distort(&self, ray: DVec2) -> DVec2 {
+        let [k1, k2, p1, p2, k3] = self.distortion;
+        let (r2, xy) = (ray.length_squared(), 2.0 * ray.x * ray.y);
+        let tangential = DVec2::new(
+            p1 * xy + p2 * (r2 + 2.0 * ray.x * ray.x),
+            p2 * xy + p1 * (r2 + 2.0 * ray.y * ray.y),
+        );
+        ray * (1.0 + r2 * (k1 + r2 * (k2 + r2 * k3))) + tangential
+    }
+
+    /// The inverse of [`Optics::distort`] by Newton's method, or `None` if there is none nearby.
+    pub fn undistort(&self, seen: DVec2) -> Option<DVec2> {
+        const STEP: f64 = 1e-6;
+        let mut ray = seen;
+        for _ in 0..30 {
+            let here = self.distort(ray);
+            let miss = seen - here;
+            if miss.length_squared() < 1e-16 {
+                return Some(ray);
+            }
+            let [dx, dy] = DVec2::AXES.map(|axis| (self.distort(ray + axis * STEP) - here) / STEP);
+            let area = Some(dx.perp_dot(dy)).filter(|&area| area > 0.0)?;
+            ray += DVec2::new(miss.perp_dot(dy), dx.perp_dot(miss)) / area;
+        }
+        None
+    }
+
+    fn is_invertible(&self) -> bool {
+        let corner = (self.centre_px() + 0.5) / self.focal_length_px();
+        let steps = || (-16..=16).map(|step| step as f64 / 16.0);
+        steps()
+            .flat_map(|x| steps().map(move |y| DVec2::new(x, y) * corner))
+            .all(|seen| self.undistort(seen).is_some_and(|ray| ray.abs().cmple(2.0 * corner).all()))
+    }
+}
+
+bound!(pixel_count, "from 1 to 4096", |x| (1.0..=4096.0).contains(&x));
+bound!(field_of_view, "from 1 to 170", |x| (1.0..=170.0).contains(&x));
+bound!(stops, "from -10 to 10", |x| (-10.0..=10.0).contains(&x));
+bound!(baseline, "from 0 to 2", |x| (0.0..=2.0).contains(&x));

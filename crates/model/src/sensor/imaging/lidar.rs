@@ -1,0 +1,144 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, de::Error};
+
+use super::{latency, range};
+use crate::bound;
+use crate::bounds::{fraction, non_negative, positive};
+
+const MAX_RINGS: usize = 256;
+const MAX_RAYS: usize = 1 << 20;
+
+/// A spinning lidar. The default is a flawless 2D scanner.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LidarSpec {
+    /// Each laser's angle above the sensor's xy plane, in firing order. At most 256.
+    #[serde(deserialize_with = "ring_table")]
+    pub elevations_deg: Vec<f64>,
+    /// Each laser's angle to the left of the head's direction, in firing order. Empty for none.
+    pub azimuth_offsets_deg: Vec<f64>,
+    /// Firing sequences in one sweep. At most 16,384, and 1,048,576 rays in all.
+    #[serde(deserialize_with = "column_count")]
+    pub columns: u32,
+    /// The measured sector, centred on the x axis.
+    #[serde(deserialize_with = "sector")]
+    pub horizontal_fov_deg: f64,
+    /// Whether the head turns clockwise, seen from above.
+    pub clockwise: bool,
+    /// From one laser to the next in a sequence.
+    #[serde(deserialize_with = "non_negative")]
+    pub firing_interval_s: f64,
+    /// From one sequence to the next, at the device's usual rate. At other rates, or without it,
+    /// the head turns once a period.
+    #[serde(deserialize_with = "positive")]
+    pub sequence_interval_s: Option<f64>,
+    /// The device sees nothing nearer than this.
+    #[serde(deserialize_with = "non_negative")]
+    pub blind_range_m: f64,
+    #[serde(deserialize_with = "range")]
+    pub max_range_m: f64,
+    /// `false` turns off range noise, steps and dropouts.
+    pub noise: bool,
+    #[serde(deserialize_with = "non_negative")]
+    pub range_sd_m: f64,
+    #[serde(deserialize_with = "non_negative")]
+    pub range_step_m: f64,
+    #[serde(deserialize_with = "non_negative")]
+    pub intensity_sd: f64,
+    /// The share of returns that are lost at random.
+    #[serde(deserialize_with = "fraction")]
+    pub dropout_probability: f64,
+    /// The reflectivity of a wall that is seen half of the time at the greatest range.
+    #[serde(deserialize_with = "fraction")]
+    pub threshold_reflectivity: f64,
+    /// The ring that the LaserScan shows, from 0 for the lowest. By default the most level one.
+    pub scan_ring: Option<u32>,
+    /// From the sweep's end to the message.
+    #[serde(deserialize_with = "latency")]
+    pub latency_s: f64,
+    /// By default `start`, or `driver_stamp` under `topics: drivers`.
+    pub stamp: Option<Stamp>,
+    /// One row a ring, with NaN for no return. By default only under `topics: drivers`.
+    pub organized: Option<bool>,
+    /// Nearer returns are dropped. By default `blind_range_m`, or `driver_min_range_m` under
+    /// `topics: drivers`.
+    #[serde(deserialize_with = "non_negative")]
+    pub min_range_m: Option<f64>,
+    /// The real driver's default for `stamp`.
+    pub driver_stamp: Stamp,
+    /// The real driver's default for `min_range_m`.
+    #[serde(deserialize_with = "non_negative")]
+    pub driver_min_range_m: f64,
+}
+
+/// The moment of a sweep that its cloud is stamped with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Stamp {
+    Start,
+    End,
+}
+
+impl Default for LidarSpec {
+    fn default() -> Self {
+        LidarSpec {
+            elevations_deg: vec![0.0],
+            azimuth_offsets_deg: Vec::new(),
+            columns: 360,
+            horizontal_fov_deg: 360.0,
+            clockwise: false,
+            firing_interval_s: 0.0,
+            sequence_interval_s: None,
+            blind_range_m: 0.05,
+            max_range_m: 100.0,
+            noise: true,
+            range_sd_m: 0.0,
+            range_step_m: 0.0,
+            intensity_sd: 0.0,
+            dropout_probability: 0.0,
+            threshold_reflectivity: 0.0,
+            scan_ring: None,
+            latency_s: 0.0,
+            stamp: None,
+            organized: None,
+            min_range_m: None,
+            driver_stamp: Stamp::Start,
+            driver_min_range_m: 0.0,
+        }
+    }
+}
+
+impl LidarSpec {
+    /// Checks what no single key shows.
+    pub fn check(&self) -> Result<(), String> {
+        let (rings, offsets) = (self.elevations_deg.len(), self.azimuth_offsets_deg.len());
+        let rays = rings * self.columns as usize;
+        let nearest_m = self.min_range_m.unwrap_or(0.0).max(self.blind_range_m);
+        if !(1..=MAX_RAYS).contains(&rays) {
+            Err(format!(
+                "{rings} rings by {} columns make {rays} rays a sweep; the limit is {MAX_RAYS}",
+                self.columns
+            ))
+        } else if offsets != 0 && offsets != rings {
+            Err(format!("azimuth_offsets_deg has {offsets} entries, but there are {rings} rings"))
+        } else if self.scan_ring.is_some_and(|ring| ring as usize >= rings) {
+            Err(format!("scan_ring must be from 0 to {}", rings - 1))
+        } else if nearest_m >= self.max_range_m {
+            Err(format!("max_range_m must be more than the least range, {nearest_m} m"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+bound!(column_count, "from 1 to 16384", |x| (1.0..=16384.0).contains(&x));
+bound!(sector, "more than 0 and at most 360", |x| x > 0.0 && x <= 360.0);
+bound!(elevation, "from -90 to 90", |x| (-90.0..=90.0).contains(&x));
+
+fn ring_table<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<f64>, D::Error> {
+    let table: Vec<f64> = elevation(reader)?;
+    match table.len() {
+        1..=MAX_RINGS => Ok(table),
+        rings => Err(Error::custom(format!("must list 1 to {MAX_RINGS} rings, not {rings}"))),
+    }
+}

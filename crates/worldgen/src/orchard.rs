@@ -1,0 +1,131 @@
+//! Rows of free-standing fruit trees.
+
+use std::f32::consts::TAU;
+
+use headland_model::appearance::{Appearance, Class, Material};
+use headland_model::bound;
+use headland_model::bounds::fraction;
+use headland_model::geometry::{Mesh, Vec2, Vec3};
+use headland_model::random::{Draws, Stream};
+use headland_model::relief::Relief;
+use headland_model::world::{Object, Row};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::foliage::{OVAL_LEAF, leaf_colour, leaf_material};
+use crate::planting::{Planting, plant_count, row_count, spacing, stem};
+use crate::rocks::ball;
+use crate::wood::{add_tube, bark};
+use crate::{Scatter, visual};
+
+// Lengths in a tree are shares of its height.
+const TRUNK_RADIUS: f32 = 0.028;
+const TRUNK_HEIGHT: f32 = 0.3;
+const CROWN_CENTRE: Vec3 = Vec3::new(0.0, 0.0, 0.62);
+const CROWN_REACH: Vec3 = Vec3::new(0.33, 0.33, 0.3);
+const LIMBS: u32 = 6;
+const TWIGS_PER_LIMB: u32 = 9;
+const LEAVES_PER_TWIG: u32 = 50;
+
+bound!(tree_height, "from 0.5 to 30", |x| (0.5..=30.0).contains(&x));
+
+/// The first row's first tree stands at the origin, and later rows lie to its right.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct OrchardSpec {
+    /// At most 200.
+    #[serde(deserialize_with = "row_count")]
+    pub rows: u32,
+    /// At most 1000.
+    #[serde(deserialize_with = "plant_count")]
+    pub trees_per_row: u32,
+    #[serde(deserialize_with = "spacing")]
+    pub row_spacing_m: f64,
+    #[serde(deserialize_with = "spacing")]
+    pub tree_spacing_m: f64,
+    #[serde(deserialize_with = "tree_height")]
+    pub tree_height_m: f64,
+    /// The rows' direction, clockwise from north.
+    pub bearing_deg: f64,
+    /// The share of trees with a clump of weeds nearby, from 0 to 1.
+    #[serde(deserialize_with = "fraction")]
+    pub weeds: f64,
+    /// The share of trees that are missing, from 0 to 1.
+    #[serde(deserialize_with = "fraction")]
+    pub missing_trees: f64,
+}
+
+impl Default for OrchardSpec {
+    fn default() -> Self {
+        OrchardSpec {
+            rows: 6,
+            trees_per_row: 12,
+            row_spacing_m: 4.5,
+            tree_spacing_m: 3.0,
+            tree_height_m: 3.2,
+            bearing_deg: 0.0,
+            weeds: 0.0,
+            missing_trees: 0.0,
+        }
+    }
+}
+
+/// The trees and weeds, and each row from its first tree's place to its last one's. Only trunks
+/// can be hit.
+pub fn orchard(spec: &OrchardSpec, stream: Stream, relief: &Relief) -> (Vec<Object>, Vec<Row>) {
+    let planting = Planting {
+        rows: spec.rows,
+        plants_per_row: spec.trees_per_row,
+        row_spacing_m: spec.row_spacing_m,
+        plant_spacing_m: spec.tree_spacing_m,
+        bearing_deg: spec.bearing_deg,
+        relief,
+        stream,
+    };
+    let (bark, leaf) = (bark(stream.named("bark")), leaf_material(stream.named("leaf")));
+    let height_m = spec.tree_height_m as f32;
+    let trunk = stem(TRUNK_RADIUS * height_m, TRUNK_HEIGHT * height_m);
+    let mut objects = planting
+        .plants("tree", spec.missing_trees, &trunk, |draws| tree(height_m, &bark, &leaf, draws));
+    objects.extend(planting.weeds(spec.weeds));
+    (objects, planting.lines())
+}
+
+fn tree(height_m: f32, bark: &Material, leaf: &Material, draws: &mut Draws) -> Appearance {
+    let (mut wood, mut leaves, mut fruit) = (Mesh::default(), Mesh::default(), Mesh::default());
+    let fork = Vec3::Z * TRUNK_HEIGHT;
+    let trunk = [(-0.2, 1.4), (0.15, 1.05), (0.6, 0.9), (1.0, 1.0), (1.15, 0.1)];
+    add_tube(&mut wood, &trunk.map(|(up, width)| (fork * up, TRUNK_RADIUS * width)), 8);
+    for limb in 0..LIMBS {
+        let outward = Vec2::from_angle(TAU * (limb as f32 + draws.within(0.0, 0.6)) / LIMBS as f32);
+        let elbow = CROWN_CENTRE + (outward * 0.4).extend(draws.within(-0.4, 0.1)) * CROWN_REACH;
+        add_tube(&mut wood, &[(fork * 0.95, 0.55 * TRUNK_RADIUS), (elbow, 0.3 * TRUNK_RADIUS)], 5);
+        for _ in 0..TWIGS_PER_LIMB {
+            let facing =
+                ((outward * 0.6).extend(0.15) + draws.jitter(Vec3::ONE)).normalize_or(Vec3::Z);
+            let tip = CROWN_CENTRE + facing * CROWN_REACH * draws.within(0.75, 1.0);
+            add_tube(&mut wood, &[(elbow, 0.2 * TRUNK_RADIUS), (tip, 0.05 * TRUNK_RADIUS)], 3);
+            for _ in 0..LEAVES_PER_TWIG {
+                let at = elbow.lerp(tip, draws.within(0.5, 1.05)) + draws.jitter(Vec3::splat(0.07));
+                let (size, colour) = (draws.within(0.045, 0.065), leaf_colour(0.25, draws));
+                OVAL_LEAF.add(&mut leaves, at, facing + Vec3::Z * 0.5, size, colour, draws);
+            }
+            add_fruit(&mut fruit, tip + draws.jitter(Vec3::splat(0.05)));
+        }
+    }
+    let apple =
+        Material { colour: Vec3::new(0.6, 0.07, 0.03), class: Class::Leaf, ..Default::default() };
+    let parts = [(wood, bark.clone()), (leaves, leaf.clone()), (fruit, apple)];
+    let full_size = |(mut mesh, material): (Mesh, Material)| {
+        mesh.positions_m.iter_mut().for_each(|point| *point *= height_m);
+        visual(mesh, material)
+    };
+    Appearance { visuals: parts.map(full_size).into() }
+}
+
+fn add_fruit(mesh: &mut Mesh, centre: Vec3) {
+    let (ball, first) = (ball(1), mesh.positions_m.len() as u32);
+    mesh.positions_m.extend(ball.positions_m.iter().map(|&point| centre + point * 0.012));
+    mesh.normals.extend(ball.positions_m);
+    mesh.triangles.extend(ball.triangles.iter().map(|corners| corners.map(|i| first + i)));
+}

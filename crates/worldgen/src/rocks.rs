@@ -1,0 +1,131 @@
+//! Half-buried rocks.
+
+use std::collections::HashMap;
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use headland_model::appearance::{Appearance, Class, Material};
+use headland_model::bounds::fraction;
+use headland_model::geometry::{Collider, DVec2, Mesh, Pose, Vec3};
+use headland_model::random::{Draws, Stream};
+use headland_model::relief::Relief;
+use headland_model::world::Object;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::planting::upright;
+use crate::scatter::{Area, KeepOut, TooCrowded, count, size};
+use crate::{Scatter, visual};
+
+/// Rocks come in this many sizes, and this many shapes of each, so that they can be instances.
+const SIZES: f64 = 16.0;
+const SHAPES: u64 = 4;
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RocksSpec {
+    /// At most 100,000.
+    #[serde(deserialize_with = "count")]
+    pub count: u32,
+    /// The south-west corner of the rectangle that holds the rocks. By default the field's.
+    pub min_m: Option<[f64; 2]>,
+    /// Its north-east corner.
+    pub max_m: Option<[f64; 2]>,
+    /// The least and greatest width. The number wider than D falls as 1 / D².
+    #[serde(deserialize_with = "size")]
+    pub width_m: [f64; 2],
+    /// Linear RGB.
+    #[serde(deserialize_with = "fraction")]
+    pub colour: [f64; 3],
+    pub keep_out: Vec<KeepOut>,
+}
+
+impl Default for RocksSpec {
+    fn default() -> Self {
+        RocksSpec {
+            count: 200,
+            min_m: None,
+            max_m: None,
+            width_m: [0.15, 1.0],
+            colour: [0.34, 0.32, 0.29],
+            keep_out: Vec::new(),
+        }
+    }
+}
+
+/// Rocks named `rock 0` and so on, which do not overlap. Each collides as the mesh that is seen.
+pub fn rocks(spec: &RocksSpec, stream: Stream, relief: &Relief) -> Result<Vec<Object>, TooCrowded> {
+    let [a, b] = spec.width_m;
+    let (narrowest_m, widest_m) = (a.min(b), a.max(b));
+    let corners_m = [
+        spec.min_m.map_or(relief.min_m, DVec2::from),
+        spec.max_m.map_or(relief.max_m, DVec2::from),
+    ];
+    let mut area = Area::new(corners_m, widest_m, 0.0, &spec.keep_out);
+    let colour = Vec3::from(spec.colour.map(|channel| channel as f32));
+    let mut prototypes = HashMap::new();
+    let rock = |index: u32| {
+        let mut draws = stream.at(index.into());
+        // The inverse of the truncated power law's distribution function.
+        let ratio = draws.between((narrowest_m / widest_m).powi(2), 1.0).powf(-0.5);
+        let step = (widest_m / narrowest_m).ln().max(1e-9) / SIZES;
+        let size = (ratio.ln() / step).round();
+        let width_m = narrowest_m * (size * step).exp();
+        let variety = size as u64 * SHAPES + draws.bits() % SHAPES;
+        let appearance: &Arc<Appearance> = prototypes.entry(variety).or_insert_with(|| {
+            Arc::new(boulder(width_m as f32, colour, &mut stream.named("shapes").at(variety)))
+        });
+        let at_m = area.place(width_m / 2.0, &mut draws)?;
+        let shape = appearance.visuals[0].shape.clone();
+        Ok(Object {
+            name: format!("rock {index}"),
+            world_from_object: upright(at_m.extend(relief.height_m(at_m)), draws.between(0.0, TAU)),
+            appearance: appearance.clone(),
+            colliders: vec![Collider { shape, owner_from_shape: Pose::IDENTITY }],
+        })
+    };
+    (0..spec.count).map(rock).collect()
+}
+
+/// A squat ball with flakes knocked off it.
+fn boulder(width_m: f32, colour: Vec3, draws: &mut Draws) -> Appearance {
+    let mut mesh = ball(2);
+    for _ in 0..10 {
+        let (normal, depth) =
+            (draws.jitter(Vec3::ONE).normalize_or(Vec3::Z), draws.within(0.6, 0.9));
+        for point in &mut mesh.positions_m {
+            *point *= depth / point.dot(normal).max(depth);
+        }
+    }
+    let half_size_m =
+        Vec3::new(1.0, draws.within(0.7, 1.0), draws.within(0.55, 0.8)) * width_m / 2.0;
+    for point in &mut mesh.positions_m {
+        *point = (*point + Vec3::Z * 0.25) * half_size_m;
+        mesh.colours.push(Vec3::splat(draws.within(0.75, 1.1)));
+    }
+    let material =
+        Material { colour, reflectivity: 0.35, class: Class::Rock, ..Default::default() };
+    Appearance { visuals: vec![visual(mesh, material)] }
+}
+
+/// A unit sphere, made by splitting each face of an octahedron in four, again and again.
+pub(crate) fn ball(splits: u32) -> Mesh {
+    let mut positions_m = vec![Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y, Vec3::Z, -Vec3::Z];
+    let mut triangles: Vec<[u32; 3]> =
+        (0..4).flat_map(|i| [[i, (i + 1) % 4, 4], [(i + 1) % 4, i, 5]]).collect();
+    for _ in 0..splits {
+        let mut middles = HashMap::new();
+        let mut middle = |a: u32, b: u32| {
+            *middles.entry((a.min(b), a.max(b))).or_insert_with(|| {
+                positions_m.push((positions_m[a as usize] + positions_m[b as usize]).normalize());
+                positions_m.len() as u32 - 1
+            })
+        };
+        let split = |[a, b, c]: [u32; 3]| {
+            let (ab, bc, ca) = (middle(a, b), middle(b, c), middle(c, a));
+            [[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]
+        };
+        triangles = triangles.into_iter().flat_map(split).collect();
+    }
+    Mesh { positions_m, triangles, ..Default::default() }
+}

@@ -1,0 +1,135 @@
+//! Rows of vines on a trellis.
+
+use std::sync::Arc;
+
+use headland_model::appearance::{Appearance, Class, Material};
+use headland_model::bounds::fraction;
+use headland_model::geometry::{Mesh, Pose, Vec3};
+use headland_model::random::Stream;
+use headland_model::relief::Relief;
+use headland_model::world::{Object, Row};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::foliage::leaf_material;
+use crate::planting::{Planting, plant_count, row_count, spacing, stem, upright};
+use crate::vine::{CORDON_HEIGHT_M, TRUNK_RADIUS_M, vine};
+use crate::visual;
+use crate::wood::{add_tube, bark, weathered_timber};
+
+const POST_RADIUS_M: f32 = 0.045;
+const POST_HEIGHT_M: f32 = 2.0;
+const POST_SPACING_M: f64 = 5.0;
+const WIRE_RADIUS_M: f32 = 0.002;
+const WIRE_HEIGHTS_M: [f32; 4] = [CORDON_HEIGHT_M, 1.1, 1.5, 1.9];
+/// A vine's arms grow no longer than this together, however far away its neighbours are.
+const LONGEST_CORDON_M: f64 = 2.5;
+
+/// The first row's first vine stands at the origin, and later rows lie to its right.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct VineyardSpec {
+    /// At most 200.
+    #[serde(deserialize_with = "row_count")]
+    pub rows: u32,
+    /// At most 1000.
+    #[serde(deserialize_with = "plant_count")]
+    pub vines_per_row: u32,
+    #[serde(deserialize_with = "spacing")]
+    pub row_spacing_m: f64,
+    #[serde(deserialize_with = "spacing")]
+    pub vine_spacing_m: f64,
+    /// The rows' direction, clockwise from north.
+    pub bearing_deg: f64,
+    /// The share of vines with a clump of weeds at their foot, from 0 to 1.
+    #[serde(deserialize_with = "fraction")]
+    pub weeds: f64,
+    /// The share of vines that are missing, from 0 to 1.
+    #[serde(deserialize_with = "fraction")]
+    pub missing_vines: f64,
+}
+
+impl Default for VineyardSpec {
+    fn default() -> Self {
+        VineyardSpec {
+            rows: 8,
+            vines_per_row: 40,
+            row_spacing_m: 2.5,
+            vine_spacing_m: 1.0,
+            bearing_deg: 12.5,
+            weeds: 0.0,
+            missing_vines: 0.0,
+        }
+    }
+}
+
+/// The vines, posts, wires and weeds, and each row from its first vine's place to its last one's.
+/// A post stands half a vine spacing beyond each end. Only trunks and posts can be hit.
+pub fn vineyard(spec: &VineyardSpec, stream: Stream, relief: &Relief) -> (Vec<Object>, Vec<Row>) {
+    let planting = Planting {
+        rows: spec.rows,
+        plants_per_row: spec.vines_per_row,
+        row_spacing_m: spec.row_spacing_m,
+        plant_spacing_m: spec.vine_spacing_m,
+        bearing_deg: spec.bearing_deg,
+        relief,
+        stream,
+    };
+    let (bark, leaf) = (bark(stream.named("bark")), leaf_material(stream.named("leaf")));
+    let span_m = spec.vine_spacing_m.min(LONGEST_CORDON_M) as f32;
+    let trunk = stem(TRUNK_RADIUS_M, CORDON_HEIGHT_M);
+    let mut objects = planting
+        .plants("vine", spec.missing_vines, &trunk, |draws| vine(span_m, &bark, &leaf, draws));
+    objects.extend(trellis(&planting));
+    objects.extend(planting.weeds(spec.weeds));
+    (objects, planting.lines())
+}
+
+fn trellis(planting: &Planting) -> Vec<Object> {
+    let post = Arc::new(post(planting.stream.named("post")));
+    let vines = planting.plants_per_row;
+    let vines_per_span = (POST_SPACING_M / planting.plant_spacing_m).round().max(1.0) as u32;
+    let mut objects = Vec::new();
+    for row in 0..planting.rows {
+        let pose = |index: u32| {
+            let place = (index * vines_per_span).min(vines) as f64 - 0.5;
+            upright(planting.ground_m(row.into(), place), planting.yaw_rad())
+        };
+        let spans = vines.div_ceil(vines_per_span);
+        objects.extend((0..=spans).map(|index| Object {
+            name: format!("row {row} post {index}"),
+            world_from_object: pose(index),
+            appearance: post.clone(),
+            colliders: vec![stem(POST_RADIUS_M, POST_HEIGHT_M)],
+        }));
+        objects.extend((0..spans).map(|index| Object {
+            name: format!("row {row} wires {index}"),
+            world_from_object: pose(index),
+            appearance: Arc::new(wires(pose(index).inverse() * pose(index + 1))),
+            colliders: Vec::new(),
+        }));
+    }
+    objects
+}
+
+fn post(stream: Stream) -> Appearance {
+    let mut mesh = Mesh::default();
+    let profile = [(-0.2, 1.0), (POST_HEIGHT_M - 0.01, 1.0), (POST_HEIGHT_M, 0.001)];
+    add_tube(&mut mesh, &profile.map(|(z_m, share)| (Vec3::Z * z_m, share * POST_RADIUS_M)), 10);
+    Appearance { visuals: vec![visual(mesh, weathered_timber(stream))] }
+}
+
+fn wires(post_from_next: Pose) -> Appearance {
+    let mut mesh = Mesh::default();
+    for height_m in WIRE_HEIGHTS_M {
+        let ends_m = [Vec3::ZERO, post_from_next.translation.as_vec3()];
+        add_tube(&mut mesh, &ends_m.map(|end_m| (end_m + Vec3::Z * height_m, WIRE_RADIUS_M)), 3);
+    }
+    let steel = Material {
+        colour: Vec3::splat(0.35),
+        reflectivity: 0.2,
+        class: Class::Wire,
+        ..Default::default()
+    };
+    Appearance { visuals: vec![visual(mesh, steel)] }
+}
