@@ -1,0 +1,117 @@
+//! Finds a bag's storage files, and unpacks those that rosbag2 compressed whole.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::{Damage, ZSTD_MAGIC};
+use crate::metadata::{self, Contents, Document};
+use crate::{Error, InFile};
+
+const ENDINGS: [&str; 4] = [".mcap", ".db3", ".mcap.zstd", ".db3.zstd"];
+
+#[derive(Clone, Copy)]
+pub(super) enum Format {
+    Mcap,
+    Sqlite,
+}
+
+pub(super) struct StorageFile {
+    pub path: PathBuf,
+    pub format: Format,
+    unpacked: Option<NamedTempFile>,
+}
+
+/// The storage files in the order written, and the bag's custom data.
+pub(super) fn list(
+    path: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<(Vec<PathBuf>, BTreeMap<String, String>), Error> {
+    let folder = if fs::metadata(path).in_file(path)?.is_dir() {
+        path
+    } else if path.ends_with(metadata::FILE_NAME) {
+        path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+    } else {
+        return Ok((vec![path.into()], BTreeMap::new()));
+    };
+
+    // The folder decides, since a recorder that died leaves files which its metadata does not list.
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder).in_file(folder)? {
+        let name = entry.in_file(folder)?.file_name().to_string_lossy().into_owned();
+        if ENDINGS.iter().any(|ending| name.ends_with(ending)) {
+            names.push(name);
+        }
+    }
+    if names.is_empty() {
+        return Err("this is not a ROS 2 bag: it holds no .mcap or .db3 file").in_file(folder);
+    }
+    // By length first, so that file 10 follows file 9. A player leaves unpacked copies behind.
+    names.sort_by_key(|name| (unpacked_name(name).len(), name.clone()));
+    names.dedup_by(|a, b| unpacked_name(a) == unpacked_name(b));
+
+    let contents = read_contents(folder).unwrap_or_else(|error| {
+        warnings.push(format!("{error}; the bag is read without it"));
+        Contents::default()
+    });
+    for listed in &contents.relative_file_paths {
+        let listed = listed.rsplit('/').next().unwrap_or(listed);
+        if !names.iter().any(|name| unpacked_name(name) == unpacked_name(listed)) {
+            warnings.push(format!("{} is missing", folder.join(listed).display()));
+        }
+    }
+    let paths = names.iter().map(|name| folder.join(name)).collect();
+    Ok((paths, contents.custom_data.unwrap_or_default()))
+}
+
+fn unpacked_name(name: &str) -> &str {
+    name.trim_end_matches(".zstd")
+}
+
+fn read_contents(folder: &Path) -> Result<Contents, Error> {
+    let path = folder.join(metadata::FILE_NAME);
+    let text = fs::read_to_string(&path).in_file(&path)?;
+    let document: Document<Contents> = serde_saphyr::from_str(&text).in_file(&path)?;
+    Ok(document.rosbag2_bagfile_information)
+}
+
+impl StorageFile {
+    pub(super) fn open(path: &Path) -> Result<(Self, Option<Damage>), Error> {
+        let mut start = first_bytes(path).in_file(path)?;
+        let (mut unpacked, mut damage) = (None, None);
+        if start.starts_with(&ZSTD_MAGIC) {
+            let mut copy = NamedTempFile::new().in_file(&std::env::temp_dir())?;
+            match File::open(path).and_then(|file| zstd::stream::copy_decode(file, &mut copy)) {
+                Err(error) if error.kind() == ErrorKind::StorageFull => {
+                    return Err(error).in_file(copy.path());
+                }
+                other => damage = other.err().map(Damage::from),
+            }
+            start = first_bytes(copy.path()).in_file(path)?;
+            unpacked = Some(copy);
+        }
+        let format = if start.starts_with(mcap::MAGIC) {
+            Format::Mcap
+        } else if start.starts_with(b"SQLite format 3") {
+            Format::Sqlite
+        } else if start.starts_with(b"#ROSBAG") {
+            return Err("this is a ROS 1 bag; convert it with rosbags-convert").in_file(path);
+        } else {
+            return Err("this is neither an MCAP nor an SQLite file").in_file(path);
+        };
+        Ok((Self { path: path.into(), format, unpacked }, damage))
+    }
+
+    pub(super) fn readable(&self) -> &Path {
+        self.unpacked.as_ref().map_or(&self.path, NamedTempFile::path)
+    }
+}
+
+fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(16).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

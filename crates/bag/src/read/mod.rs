@@ -1,0 +1,169 @@
+//! Streams any ROS 2 bag, holding one chunk in memory at a time.
+
+mod files;
+mod mcap;
+mod sqlite;
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use headland_messages::{DecodeError, Message};
+
+use crate::{Error, InFile};
+use files::{Format, StorageFile};
+
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TopicInfo {
+    pub name: String,
+    pub type_name: String,
+    pub count: u64,
+}
+
+/// One stored message.
+#[derive(Debug, Clone, Copy)]
+pub struct Record<'a> {
+    pub topic: &'a TopicInfo,
+    /// When it was received.
+    pub time_nanos: i64,
+    pub cdr: &'a [u8],
+}
+
+impl Record<'_> {
+    pub fn decode(&self) -> Result<Message, DecodeError> {
+        Message::decode(&self.topic.type_name, self.cdr)
+    }
+}
+
+pub struct Reader {
+    parts: Vec<Part>,
+    topics: Vec<TopicInfo>,
+    custom_data: BTreeMap<String, String>,
+    warnings: Vec<String>,
+}
+
+struct Part {
+    file: StorageFile,
+    /// From the file's own number for a topic to the index in `Reader::topics`.
+    topics: HashMap<i64, usize>,
+}
+
+/// Takes a message's topic number, time and bytes from one file.
+type Visit<'a> = &'a mut dyn FnMut(i64, i64, &[u8]) -> ControlFlow<()>;
+
+/// Why a file could not be read to its end.
+type Damage = Box<dyn std::error::Error>;
+
+impl Reader {
+    /// Opens a bag's folder, its `metadata.yaml`, or one `.mcap` or `.db3` file.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let mut warnings = Vec::new();
+        let (paths, custom_data) = files::list(path, &mut warnings)?;
+        let mut reader = Self { parts: vec![], topics: vec![], custom_data, warnings };
+        let errors: Vec<Error> = paths.iter().filter_map(|path| reader.add(path).err()).collect();
+        reader.warnings.extend(errors.iter().map(|error| format!("{error}; it is left out")));
+        match errors.into_iter().next() {
+            Some(error) if reader.parts.is_empty() => Err(error),
+            _ => Ok(reader),
+        }
+    }
+
+    pub fn topics(&self) -> &[TopicInfo] {
+        &self.topics
+    }
+
+    /// The topic of this name, with or without its leading slash. The error lists those present.
+    pub fn topic(&self, name: &str) -> Result<&TopicInfo, String> {
+        let is_it =
+            |topic: &&TopicInfo| topic.name.trim_start_matches('/') == name.trim_start_matches('/');
+        self.topics.iter().find(is_it).ok_or_else(|| {
+            let names: Vec<&str> = self.topics.iter().map(|topic| topic.name.as_str()).collect();
+            format!("the bag has no topic {name}; it has {}", names.join(", "))
+        })
+    }
+
+    /// rosbag2's `custom_data`.
+    pub fn custom_data(&self) -> &BTreeMap<String, String> {
+        &self.custom_data
+    }
+
+    /// What was found damaged or missing, by `open` and by each `read` so far.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Gives `visit` each message of the `wanted` topics in the order recorded, until it breaks.
+    /// Whatever is damaged is left out, with a warning.
+    pub fn read<B>(
+        &mut self,
+        wanted: impl Fn(&TopicInfo) -> bool,
+        mut visit: impl FnMut(Record) -> ControlFlow<B>,
+    ) -> Option<B> {
+        let mut result = None;
+        for Part { file, topics } in &self.parts {
+            let topics: HashMap<i64, &TopicInfo> = (topics.iter())
+                .map(|(&id, &index)| (id, &self.topics[index]))
+                .filter(|(_, topic)| wanted(topic))
+                .collect();
+            let mut broken = 0;
+            let mut pass_on = |id, time_nanos, stored: &[u8]| {
+                let Some(&topic) = topics.get(&id) else { return ControlFlow::Continue(()) };
+                // rosbag2 can compress each message on its own. No CDR header looks like that.
+                let unpacked = stored.starts_with(&ZSTD_MAGIC).then(|| zstd::decode_all(stored));
+                let Ok(unpacked) = unpacked.transpose() else {
+                    broken += 1;
+                    return ControlFlow::Continue(());
+                };
+                let cdr = unpacked.as_deref().unwrap_or(stored);
+                visit(Record { topic, time_nanos, cdr }).map_break(|value| result = Some(value))
+            };
+            let ids: Vec<i64> = topics.keys().copied().collect();
+            let mut damage = match file.format {
+                Format::Mcap => mcap::read(file.readable(), &ids, &mut pass_on).err(),
+                Format::Sqlite => sqlite::read(file.readable(), &ids, &mut pass_on).err(),
+            };
+            if broken > 0 {
+                damage.get_or_insert(format!("{broken} messages cannot be unpacked").into());
+            }
+            note_damage(&mut self.warnings, &file.path, damage);
+            if result.is_some() {
+                break;
+            }
+        }
+        result
+    }
+
+    fn add(&mut self, path: &Path) -> Result<(), Error> {
+        let (file, damage) = StorageFile::open(path)?;
+        note_damage(&mut self.warnings, path, damage);
+        let (found, damage) = match file.format {
+            Format::Mcap => mcap::topics(file.readable()).in_file(path)?,
+            Format::Sqlite => sqlite::topics(file.readable()).in_file(path)?,
+        };
+        note_damage(&mut self.warnings, path, damage);
+        let topics = found.into_iter().map(|(id, topic)| (id, self.merge(topic))).collect();
+        self.parts.push(Part { file, topics });
+        Ok(())
+    }
+
+    fn merge(&mut self, topic: TopicInfo) -> usize {
+        let same =
+            |known: &TopicInfo| known.name == topic.name && known.type_name == topic.type_name;
+        if let Some(index) = self.topics.iter().position(same) {
+            self.topics[index].count += topic.count;
+            return index;
+        }
+        self.topics.push(topic);
+        self.topics.len() - 1
+    }
+}
+
+fn note_damage(warnings: &mut Vec<String>, path: &Path, damage: Option<Damage>) {
+    let Some(cause) = damage else { return };
+    let warning = format!("{} is cut short or damaged, and read in part: {cause}", path.display());
+    if !warnings.contains(&warning) {
+        warnings.push(warning);
+    }
+}

@@ -1,0 +1,193 @@
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use headland_bag::{Compression, Error, Options, Qos, Reader, Topic, Writer};
+use headland_messages::{DiagnosticArray, Float64, Image, Message, Odometry};
+use tempfile::tempdir;
+
+const QOS: Qos = Qos { reliable: true, transient_local: false, depth: 10 };
+const COUNT: i64 = 40;
+const PERIOD_NANOS: i64 = 100_000_000;
+
+fn number(index: i64) -> Vec<u8> {
+    Message::from(Float64 { data: index as f64 }).encode()
+}
+
+/// Four seconds of numbers, with an image every tenth.
+fn write_unfinished(folder: &Path, options: Options) -> Writer {
+    let mut writer = Writer::create(folder, options).unwrap();
+    let numbers = writer.add_topic(Topic::new("/number", Float64::SCHEMA, QOS)).unwrap();
+    let images = writer.add_topic(Topic::new("/image", Image::SCHEMA, QOS)).unwrap();
+    let image = Message::from(Image { data: vec![7; 9000], ..Image::default() }).encode();
+    for index in 0..COUNT {
+        writer.write(numbers, index * PERIOD_NANOS, &number(index)).unwrap();
+        if index % 10 == 0 {
+            writer.write(images, index * PERIOD_NANOS, &image).unwrap();
+        }
+    }
+    writer
+}
+
+/// The numbers in the bag, each checked against its time, and the warnings.
+fn read_numbers(path: &Path) -> (Vec<i64>, Vec<String>) {
+    let mut reader = Reader::open(path).unwrap();
+    let mut numbers = Vec::new();
+    reader.read(
+        |topic| topic.name == "/number",
+        |record| {
+            let index = record.time_nanos / PERIOD_NANOS;
+            assert_eq!(record.decode().unwrap(), Float64 { data: index as f64 }.into());
+            numbers.push(index);
+            ControlFlow::<()>::Continue(())
+        },
+    );
+    (numbers, reader.warnings().to_vec())
+}
+
+fn first(count: i64) -> Vec<i64> {
+    (0..count).collect()
+}
+
+#[test]
+fn what_is_written_is_read_however_it_is_compressed_or_split() {
+    for compression in [Compression::None, Compression::Lz4, Compression::Zstd] {
+        for split_bytes in [None, Some(1)] {
+            let folder = tempdir().unwrap();
+            let bag = folder.path().join("a/bag");
+            let custom_data = [("scenario".into(), "seed: 1\n\"é\": [no]".into())].into();
+            let options = Options { compression, split_bytes, custom_data };
+            write_unfinished(&bag, options.clone()).finish().unwrap();
+
+            assert_eq!(bag.join("bag_1.mcap").exists(), split_bytes.is_some());
+            assert_eq!(read_numbers(&bag), (first(COUNT), vec![]));
+            let reader = Reader::open(&bag).unwrap();
+            assert_eq!(reader.topic("image").unwrap().count, 4);
+            assert_eq!(reader.custom_data(), &options.custom_data);
+            assert!(reader.topic("/imu").unwrap_err().ends_with("it has /number, /image"));
+        }
+    }
+}
+
+#[test]
+fn equal_calls_give_equal_files_and_nothing_is_overwritten() {
+    let folder = tempdir().unwrap();
+    let [a, b] = ["a", "b"].map(|name| folder.path().join(name));
+    for bag in [&a, &b] {
+        write_unfinished(bag, Options::default()).finish().unwrap();
+    }
+    assert!(matches!(Writer::create(&a, Options::default()), Err(Error::Exists(_))));
+    for name in ["metadata.yaml", "bag_0.mcap"] {
+        assert_eq!(fs::read(a.join(name)).unwrap(), fs::read(b.join(name)).unwrap());
+    }
+}
+
+#[test]
+fn a_killed_writer_loses_under_a_second_and_nothing_once_synced() {
+    let folder = tempdir().unwrap();
+    let bag = folder.path().join("bag");
+    let mut writer = write_unfinished(&bag, Options::default());
+    let (numbers, warnings) = read_numbers(&bag);
+    assert_eq!(numbers, first(COUNT - 5));
+    assert!(warnings[0].contains("bag_0.mcap is cut short"), "{warnings:?}");
+    writer.sync().unwrap();
+    assert_eq!(read_numbers(&bag).0, first(COUNT));
+}
+
+#[test]
+fn a_cut_or_corrupt_file_gives_only_true_messages() {
+    let folder = tempdir().unwrap();
+    let bag = folder.path().join("bag");
+    write_unfinished(&bag, Options { compression: Compression::Zstd, ..Options::default() })
+        .finish()
+        .unwrap();
+    let whole = fs::read(bag.join("bag_0.mcap")).unwrap();
+    let damaged = folder.path().join("damaged.mcap");
+    let mut before = 0;
+    for place in (8..whole.len()).step_by(23) {
+        fs::write(&damaged, &whole[..place]).unwrap();
+        let (numbers, warnings) = read_numbers(&damaged);
+        assert!(numbers.len() >= before && !warnings.is_empty(), "cut at {place}");
+        before = numbers.len();
+
+        let mut flipped = whole.clone();
+        flipped[place] ^= 0x10;
+        fs::write(&damaged, flipped).unwrap();
+        if let Ok(mut reader) = Reader::open(&damaged) {
+            let untrue = reader.read(
+                |topic| topic.name == "/number",
+                |record| match record.cdr == number(record.time_nanos / PERIOD_NANOS) {
+                    true => ControlFlow::Continue(()),
+                    false => ControlFlow::Break(record.time_nanos),
+                },
+            );
+            assert_eq!(untrue, None, "flip at {place}");
+        }
+    }
+    assert_eq!(before as i64, COUNT);
+}
+
+fn write_sqlite(path: &Path, count: i64, pack: fn(Vec<u8>) -> Vec<u8>) {
+    let connection = rusqlite::Connection::open(path).unwrap();
+    connection
+        .execute_batch(
+            "BEGIN; CREATE TABLE topics(id INTEGER PRIMARY KEY, name TEXT, type TEXT);
+             CREATE TABLE messages(id INTEGER PRIMARY KEY, topic_id, timestamp, data BLOB);
+             INSERT INTO topics VALUES (3, '/number', 'std_msgs/msg/Float64');",
+        )
+        .unwrap();
+    for index in 0..count {
+        let row = (index * PERIOD_NANOS, pack(number(index)));
+        connection.execute("INSERT INTO messages VALUES (NULL, 3, ?, ?)", row).unwrap();
+    }
+    connection.execute_batch("COMMIT").unwrap();
+}
+
+#[test]
+fn sqlite_is_read_with_either_of_rosbag2s_compressions() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("bag_0.db3");
+    write_sqlite(&path, COUNT, |cdr| zstd::encode_all(&cdr[..], 1).unwrap());
+    assert_eq!(read_numbers(&path), (first(COUNT), vec![]));
+
+    let packed = zstd::encode_all(&fs::read(&path).unwrap()[..], 1).unwrap();
+    fs::write(folder.path().join("bag_0.db3.zstd"), packed).unwrap();
+    assert_eq!(read_numbers(folder.path()).0, first(COUNT));
+    fs::remove_file(path).unwrap();
+    let (numbers, warnings) = read_numbers(folder.path());
+    assert_eq!(numbers, first(COUNT));
+    assert!(warnings[0].contains("metadata.yaml"));
+}
+
+#[test]
+fn cut_sqlite_gives_its_first_part() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("bag_0.db3");
+    write_sqlite(&path, 5000, |cdr| cdr);
+    let whole = fs::read(&path).unwrap();
+    fs::write(&path, &whole[..whole.len() / 2 / 4096 * 4096]).unwrap();
+    let (numbers, warnings) = read_numbers(&path);
+    assert!(numbers.len() > 2000 && warnings[0].contains("cut short"), "{warnings:?}");
+}
+
+#[test]
+fn what_is_no_bag_is_refused_by_name() {
+    let folder = tempdir().unwrap();
+    let message = |path: &Path| Reader::open(path).err().unwrap().to_string();
+    assert!(message(folder.path()).contains("holds no .mcap or .db3 file"));
+    let old = folder.path().join("old.bag");
+    fs::write(&old, "#ROSBAG V2.0\n").unwrap();
+    assert!(message(&old).contains("old.bag: this is a ROS 1 bag"));
+}
+
+#[test]
+fn type_hashes_are_those_of_jazzy() {
+    assert_eq!(
+        Topic::new("/odom", Odometry::SCHEMA, QOS).type_hash,
+        "RIHS01_3cc97dc7fb7502f8714462c526d369e35b603cfc34d946e3f2eda2766dfec6e0"
+    );
+    assert_eq!(
+        Topic::new("/diagnostics", DiagnosticArray::SCHEMA, QOS).type_hash,
+        "RIHS01_5a8a36efb05fb25070fa0fb3810290c0e6cd4862b54a8fb975a1ee8dc55a333e"
+    );
+}
