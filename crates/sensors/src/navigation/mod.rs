@@ -1,1 +1,23 @@
 //! IMU, GNSS and encoders.
+//!
+//! Each device is immutable, and has a plain state that starts as its `Default`. Noise is keyed by
+//! the sample's time, so a sample that is skipped changes the white noise of no other.
+
+mod chain;
+mod encoders;
+mod geodesy;
+mod gnss;
+mod imu;
+mod odometry;
+mod sky;
+#[cfg(test)]
+mod tests;
+
+pub use encoders::{Encoders, EncodersState, JointTruth};
+pub use geodesy::{enu_from_geodetic, geodetic_from_enu};
+pub use gnss::{Gnss, GnssSample, GnssState};
+pub use imu::{Imu, ImuState, ideal_imu};
+pub use odometry::{PlanarTwist, WheelOdometry, WheelOdometryState};
+
+/// Filters take a variance of zero for "unknown" or for total trust, so none is ever stated.
+const MIN_VARIANCE: f64 = 1e-12;

@@ -1,1 +1,12 @@
-//! IMU, GNSS and encoders.
+//! IMU, GNSS and encoders. A figure that a preset leaves out adds no error.
+
+mod gnss;
+mod imu;
+mod odometry;
+
+pub use gnss::{GnssMode, GnssSpec};
+pub use imu::{ErrorSpec, Heading, ImuSpec};
+pub use odometry::WheelOdometrySpec;
+
+crate::bound!(latency, "from 0 to 10", |x| (0.0..=10.0).contains(&x));
+crate::bound!(error_size, "from 0 to 1000", |x| (0.0..=1000.0).contains(&x));

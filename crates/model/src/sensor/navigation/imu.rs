@@ -1,0 +1,86 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{error_size, latency};
+use crate::bounds::{fraction, positive};
+
+/// Gyroscopes and accelerometers, and the filter that gives their orientation.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ImuSpec {
+    /// `false` gives the exact value.
+    pub noise: bool,
+    #[serde(deserialize_with = "latency")]
+    pub latency_s: f64,
+    /// In rad/s.
+    pub gyroscope: ErrorSpec,
+    /// In m/s².
+    pub accelerometer: ErrorSpec,
+    pub heading: Heading,
+    /// Declination and the robot's own iron: added to a magnetic heading, anticlockwise.
+    pub heading_bias_deg: f64,
+    /// How far a magnetic heading wanders.
+    #[serde(deserialize_with = "error_size")]
+    pub heading_sd_deg: f64,
+    /// How far roll and pitch wander.
+    #[serde(deserialize_with = "error_size")]
+    pub tilt_sd_deg: f64,
+    /// The correlation time of both.
+    #[serde(deserialize_with = "positive")]
+    pub wander_time_s: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Heading {
+    /// Zero when facing east, as a compass gives it.
+    Magnetic,
+    /// Zero at the start, then drifting with the gyroscopes' errors.
+    Relative,
+}
+
+/// The errors of each axis of a sensor, in the unit of what it measures.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ErrorSpec {
+    /// White noise per √Hz: the Allan deviation at 1 s.
+    #[serde(deserialize_with = "error_size")]
+    pub noise_density: f64,
+    /// Flicker noise, IEEE 952's B: the Allan deviation's floor is 0.664 times this.
+    #[serde(deserialize_with = "error_size")]
+    pub bias_stability: f64,
+    /// The bias's random walk per √s.
+    #[serde(deserialize_with = "error_size")]
+    pub bias_walk: f64,
+    /// The bias at switching on, drawn once.
+    #[serde(deserialize_with = "error_size")]
+    pub bias_sd: f64,
+    /// The scale error as a fraction, drawn once.
+    #[serde(deserialize_with = "fraction")]
+    pub scale_sd: f64,
+    /// How far the axis leans towards each of the others, drawn once.
+    #[serde(deserialize_with = "error_size")]
+    pub misalignment_sd_deg: f64,
+    /// The output saturates at plus and minus this.
+    #[serde(deserialize_with = "positive")]
+    pub range: Option<f64>,
+    /// The output is a multiple of this.
+    #[serde(deserialize_with = "positive")]
+    pub resolution: Option<f64>,
+}
+
+impl Default for ImuSpec {
+    fn default() -> Self {
+        ImuSpec {
+            noise: true,
+            latency_s: 0.0,
+            gyroscope: ErrorSpec::default(),
+            accelerometer: ErrorSpec::default(),
+            heading: Heading::Magnetic,
+            heading_bias_deg: 0.0,
+            heading_sd_deg: 0.0,
+            tilt_sd_deg: 0.0,
+            wander_time_s: 20.0,
+        }
+    }
+}

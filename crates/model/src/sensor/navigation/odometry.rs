@@ -1,0 +1,63 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{error_size, latency};
+use crate::bounds::{fraction, positive};
+
+/// The joints' encoders, and the dead reckoning done with them.
+///
+/// Slip comes from the physics. The `_sd` figures that name it only set the covariances.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct WheelOdometrySpec {
+    /// `false` gives the joints' exact values. Slip remains.
+    pub noise: bool,
+    #[serde(deserialize_with = "latency")]
+    pub latency_s: f64,
+    /// Per turn of the joint, after any gearbox.
+    #[serde(deserialize_with = "positive")]
+    pub counts_per_turn: Option<u32>,
+    /// The error of the wheel radius and of the gauge that the odometry assumes, as a fraction,
+    /// drawn once.
+    #[serde(deserialize_with = "fraction")]
+    pub scale_sd: f64,
+    /// The least stated error of each linear speed.
+    #[serde(deserialize_with = "error_size")]
+    pub speed_sd_mps: f64,
+    /// The least stated error of each angular speed.
+    #[serde(deserialize_with = "error_size")]
+    pub yaw_rate_sd_radps: f64,
+    /// The least stated error of each coordinate.
+    #[serde(deserialize_with = "error_size")]
+    pub position_sd_m: f64,
+    /// The least stated error of each angle.
+    #[serde(deserialize_with = "error_size")]
+    pub yaw_sd_rad: f64,
+    /// Expected slip, as a fraction of the distance driven.
+    #[serde(deserialize_with = "fraction")]
+    pub slip_sd: f64,
+    /// Expected slip, as a fraction of the angle turned.
+    #[serde(deserialize_with = "fraction")]
+    pub turn_slip_sd: f64,
+    /// Expected turning that the wheels do not feel, per metre driven.
+    #[serde(deserialize_with = "error_size")]
+    pub veer_sd_radpm: f64,
+}
+
+impl Default for WheelOdometrySpec {
+    fn default() -> Self {
+        WheelOdometrySpec {
+            noise: true,
+            latency_s: 0.0,
+            counts_per_turn: None,
+            scale_sd: 0.0,
+            speed_sd_mps: 0.0,
+            yaw_rate_sd_radps: 0.0,
+            position_sd_m: 0.0,
+            yaw_sd_rad: 0.0,
+            slip_sd: 0.0,
+            turn_slip_sd: 0.0,
+            veer_sd_radpm: 0.0,
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! A satellite receiver: position, velocity and, with two antennas, heading.
+
+use headland_messages::{Header, NavSatFix, NavSatStatus, QuaternionStamped, Twist, TwistStamped};
+use headland_model::geometry::{DMat3, DQuat, DVec3, Motion, rpy_from_rotation};
+use headland_model::random::{Draws, Stream};
+use headland_model::sensor::navigation::{GnssMode, GnssSpec};
+use headland_model::time::{Nanos, seconds};
+use headland_model::world::Geodetic;
+use serde::{Deserialize, Serialize};
+
+use super::chain::{Tick, white_scale};
+use super::sky::{Sky, Survey};
+use super::{MIN_VARIANCE, geodetic_from_enu};
+use crate::Disturbance;
+
+/// The median of a Rayleigh distribution, √(2 ln 2).
+const CEP_PER_SD: f64 = 1.177_410_022_515_474_7;
+const SERVICES: u16 = NavSatStatus::SERVICE_GPS
+    | NavSatStatus::SERVICE_GLONASS
+    | NavSatStatus::SERVICE_COMPASS
+    | NavSatStatus::SERVICE_GALILEO;
+
+#[derive(Clone, Debug)]
+pub struct Gnss {
+    spec: GnssSpec,
+    frame: String,
+    origin: Geodetic,
+    stream: Stream,
+    /// Scales a dilution so that under an open sky east and north have unit variance.
+    normalising: DMat3,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GnssState {
+    time: Option<Nanos>,
+    /// The slow error in standard deviations.
+    wander: [f64; 3],
+    survey: Option<Survey>,
+    /// The latest time at which an RTK fix was impossible.
+    unfixed_at: Option<Nanos>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GnssSample {
+    /// `None` with too few satellites. The fix then says so, and its position is NaN.
+    pub mode: Option<GnssMode>,
+    pub fix: NavSatFix,
+    /// East, north and up. `None` without a fix.
+    pub velocity: Option<TwistStamped>,
+    /// The yaw of the antenna's frame. It needs a second antenna and a good view of the sky.
+    pub heading: Option<QuaternionStamped>,
+}
+
+impl Gnss {
+    pub fn new(spec: &GnssSpec, frame: &str, origin: Geodetic, stream: Stream) -> Gnss {
+        let open = Sky::OPEN.dilution().expect("an open sky has every satellite");
+        let open_sd = DVec3::from([0, 1, 2].map(|axis| open.row(axis).length()));
+        let normalising = DMat3::from_diagonal(DVec3::new(1.0, 1.0, spec.vertical_ratio) / open_sd);
+        Gnss { spec: spec.clone(), frame: frame.to_owned(), origin, stream, normalising }
+    }
+
+    /// `is_blocked(origin_m, direction)` says whether a ray in the world hits anything. It is
+    /// called 24 times for each 25 cm that the antenna moves, or each second.
+    pub fn sample(
+        &self,
+        state: &mut GnssState,
+        time: Nanos,
+        antenna: &Motion,
+        disturbance: &Disturbance,
+        is_blocked: impl FnMut(DVec3, DVec3) -> bool,
+    ) -> GnssSample {
+        let (spec, header) = (&self.spec, Header::new(time, &self.frame));
+        let antenna_m = antenna.world_from_frame.translation;
+        let tick = Tick::after(&mut state.time, time);
+        let mut draws = tick.draws(self.stream);
+        let white = white_scale(spec.noise, disturbance);
+        let unit_error = self.unit_error(state, tick, white, &mut draws);
+        let sky = self.sky(state, time, antenna_m, is_blocked);
+        let Some(dilution) = sky.dilution().map(|dilution| self.normalising * dilution) else {
+            state.unfixed_at = Some(time);
+            return GnssSample { mode: None, fix: no_fix(header), velocity: None, heading: None };
+        };
+        let mode = self.mode(state, time, sky, disturbance);
+
+        let spread_m = dilution * (self.cep_m(mode) / CEP_PER_SD);
+        let position_m = antenna_m + spread_m * unit_error + disturbance.bias + disturbance.jump_m;
+        let velocity_mps =
+            antenna.velocity_mps + dilution * normals(&mut draws) * spec.velocity_sd_mps * white;
+        let twist = Twist { linear: velocity_mps.to_array().into(), ..Twist::default() };
+        // The baseline is solved between the two antennas, so it needs no corrections.
+        let baseline_m = spec.heading_baseline_m.filter(|_| sky.share() >= spec.rtk_fixed_min_sky);
+        let heading = baseline_m.map(|baseline_m| {
+            let error_rad = spec.baseline_sd_m / baseline_m * white * draws.normal();
+            let yaw_rad = rpy_from_rotation(antenna.world_from_frame.rotation).z + error_rad;
+            let quaternion = DQuat::from_rotation_z(yaw_rad).to_array().into();
+            QuaternionStamped { header: header.clone(), quaternion }
+        });
+        let fix = self.fix(header.clone(), mode, position_m, spread_m);
+        GnssSample {
+            mode: Some(mode),
+            fix,
+            velocity: Some(TwistStamped { header, twist }),
+            heading,
+        }
+    }
+
+    /// The position's error, of unit variance unless a fault raises its white part.
+    fn unit_error(
+        &self,
+        state: &mut GnssState,
+        tick: Tick,
+        white: f64,
+        draws: &mut Draws,
+    ) -> DVec3 {
+        let GnssSpec { noise, white_share, correlation_time_s, .. } = self.spec;
+        let slow = state.wander.each_mut().map(|axis| tick.wander(axis, correlation_time_s, draws));
+        let slow_share = if noise { 1.0 - white_share } else { 0.0 };
+        DVec3::from(slow) * slow_share.sqrt() + normals(draws) * white_share.sqrt() * white
+    }
+
+    fn sky(
+        &self,
+        state: &mut GnssState,
+        time: Nanos,
+        antenna_m: DVec3,
+        is_blocked: impl FnMut(DVec3, DVec3) -> bool,
+    ) -> Sky {
+        if !(self.spec.noise && self.spec.occlusion) {
+            return Sky::OPEN;
+        }
+        state.survey.take_if(|survey| !survey.holds(time, antenna_m));
+        state.survey.get_or_insert_with(|| Survey::new(time, antenna_m, is_blocked)).sky
+    }
+
+    fn mode(&self, state: &mut GnssState, time: Nanos, sky: Sky, faults: &Disturbance) -> GnssMode {
+        let spec = &self.spec;
+        let possible = match sky.share() {
+            share if faults.rtk_lost || share < spec.rtk_float_min_sky => GnssMode::Single,
+            share if share < spec.rtk_fixed_min_sky => GnssMode::RtkFloat,
+            _ => GnssMode::RtkFixed,
+        };
+        if possible < GnssMode::RtkFixed {
+            state.unfixed_at = Some(time);
+        }
+        let converging = state.unfixed_at.is_some_and(|at| seconds(time - at) < spec.convergence_s);
+        possible.min(spec.mode).min(if converging { GnssMode::RtkFloat } else { possible })
+    }
+
+    fn cep_m(&self, mode: GnssMode) -> f64 {
+        match mode {
+            GnssMode::Single => self.spec.single_cep_m,
+            GnssMode::RtkFloat => self.spec.rtk_float_cep_m,
+            GnssMode::RtkFixed => self.spec.rtk_fixed_cep_m,
+        }
+    }
+
+    fn fix(&self, header: Header, mode: GnssMode, position_m: DVec3, spread_m: DMat3) -> NavSatFix {
+        let point = geodetic_from_enu(&self.origin, position_m);
+        let status = match mode {
+            GnssMode::Single => NavSatStatus::STATUS_FIX,
+            GnssMode::RtkFloat | GnssMode::RtkFixed => NavSatStatus::STATUS_GBAS_FIX,
+        };
+        let covariance_m2 = spread_m * spread_m.transpose() + DMat3::IDENTITY * MIN_VARIANCE;
+        NavSatFix {
+            header,
+            status: NavSatStatus { status, service: SERVICES },
+            latitude: point.latitude_deg,
+            longitude: point.longitude_deg,
+            altitude: point.altitude_m,
+            position_covariance: covariance_m2.to_cols_array_2d(),
+            position_covariance_type: NavSatFix::COVARIANCE_TYPE_KNOWN,
+        }
+    }
+}
+
+fn no_fix(header: Header) -> NavSatFix {
+    NavSatFix {
+        header,
+        status: NavSatStatus { status: NavSatStatus::STATUS_NO_FIX, service: SERVICES },
+        latitude: f64::NAN,
+        longitude: f64::NAN,
+        altitude: f64::NAN,
+        ..NavSatFix::default()
+    }
+}
+
+fn normals(draws: &mut Draws) -> DVec3 {
+    DVec3::new(draws.normal(), draws.normal(), draws.normal())
+}
