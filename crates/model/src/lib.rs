@@ -5,9 +5,11 @@
 
 pub mod appearance;
 pub mod bounds;
+pub mod control;
 pub mod geometry;
 pub mod random;
 pub mod relief;
+pub mod robot;
 pub mod sensor;
 pub mod soil;
 pub mod time;

@@ -7,7 +7,7 @@ use crate::geometry::{DVec2, DVec3};
 /// The roughness repeats, so a field's memory does not grow with its area.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Relief {
-    /// The field's south-west corner. Heights go on beyond the field, but robots may not.
+    /// The field's south-west corner. Heights go on beyond the field, so nothing falls off it.
     pub min_m: DVec2,
     pub max_m: DVec2,
     /// The plane's rise per metre along x and y. It passes through the origin.

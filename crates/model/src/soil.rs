@@ -1,5 +1,8 @@
 //! What the ground is made of, and where.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use crate::geometry::{DVec2, Vec3};
 
 /// One kind of ground.
@@ -50,6 +53,26 @@ impl Soil {
     }
 }
 
+/// The additions to Bekker's and Janosi's model. All are on by default.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SoilEffects {
+    /// The wall of a rut resists a wheel or track that slides sideways.
+    pub bulldozing: bool,
+    /// Grousers shear the soil along their sides as well as below.
+    pub grousers: bool,
+    /// A tread that slips digs soil out from under itself.
+    pub slip_sinkage: bool,
+    /// Soft soil carries and drags a hull that sinks to it.
+    pub hull_drag: bool,
+}
+
+impl Default for SoilEffects {
+    fn default() -> Self {
+        SoilEffects { bulldozing: true, grousers: true, slip_sinkage: true, hull_drag: true }
+    }
+}
+
 /// The soil at each point of the field.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SoilMap {
@@ -78,6 +101,10 @@ pub enum Patch {
 impl SoilMap {
     pub fn uniform(soil: Soil) -> SoilMap {
         SoilMap { soils: vec![soil], patches: Vec::new() }
+    }
+
+    pub fn has_soft_soil(&self) -> bool {
+        self.soils.iter().any(|soil| soil.bekker.is_some())
     }
 
     #[inline]

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::appearance::Appearance;
-use crate::geometry::{Collider, DVec2, DVec3, Pose};
+use crate::geometry::{Collider, DVec2, DVec3, Motion, Pose};
 use crate::relief::Relief;
-use crate::soil::{Soil, SoilMap};
+use crate::soil::{Soil, SoilEffects, SoilMap};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct World {
@@ -13,6 +13,9 @@ pub struct World {
     pub gravity_mps2: f64,
     pub relief: Relief,
     pub soils: SoilMap,
+    pub soil_effects: SoilEffects,
+    /// The side of a cell of the grid that remembers ruts.
+    pub rut_cell_m: f64,
     /// Things that never move.
     pub objects: Vec<Object>,
     /// Things that follow a path.
@@ -70,11 +73,40 @@ impl Default for World {
             gravity_mps2: 9.80665,
             relief: Relief::flat(DVec2::splat(100.0)),
             soils: SoilMap::uniform(Soil::rigid(0.9)),
+            soil_effects: SoilEffects::default(),
+            rut_cell_m: 0.02,
             objects: Vec::new(),
             movers: Vec::new(),
             rows: Vec::new(),
             sun: DVec3::new(0.45, -0.4, 0.8).normalize(),
             has_atmosphere: true,
         }
+    }
+}
+
+impl Mover {
+    pub fn motion_at(&self, time_s: f64, relief: &Relief) -> Motion {
+        let start = self.object.world_from_object;
+        let home_m = start.translation.truncate();
+        let stops = || std::iter::once(home_m).chain(self.waypoints_m.iter().copied());
+        let legs = || stops().zip(stops().skip(1).chain([home_m]));
+        let lap_m: f64 = legs().map(|(from, to)| from.distance(to)).sum();
+        let mut left_m = (self.speed_mps * time_s) % lap_m;
+        for (from, to) in legs() {
+            let length_m = from.distance(to);
+            if left_m < length_m {
+                let direction = (to - from) / length_m;
+                let at_m = from + direction * left_m;
+                let (ground_m, gradient) = relief.height_and_gradient(at_m);
+                let height_m = ground_m + start.translation.z - relief.height_m(home_m);
+                return Motion {
+                    world_from_frame: Pose::from_parts(at_m.extend(height_m), start.rotation),
+                    velocity_mps: direction.extend(gradient.dot(direction)) * self.speed_mps,
+                    ..Motion::default()
+                };
+            }
+            left_m -= length_m;
+        }
+        Motion { world_from_frame: start, ..Motion::default() }
     }
 }

@@ -22,6 +22,8 @@ pub struct Cell {
     pub depth_m: f32,
     /// The part of that depth that was dug away, and so left the soil below it uncompacted.
     pub dug_m: f32,
+    /// How far the surface sprang back when its greatest load left it.
+    pub rebound_m: f32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -145,7 +147,7 @@ mod tests {
     use super::*;
 
     fn pressed(depth_m: f32) -> Cell {
-        Cell { depth_m, dug_m: 0.0 }
+        Cell { depth_m, ..Cell::default() }
     }
 
     #[test]

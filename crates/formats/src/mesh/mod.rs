@@ -29,7 +29,10 @@ pub(crate) fn read_with(path: &Path, assets: &mut Assets) -> Result<Appearance> 
         "stl" => stl::parse(bytes, path)?,
         "obj" => obj::parse(&text::decode(bytes, path)?, path, assets)?,
         _ => {
-            return Err(Error::new(path, "is not a mesh: expected .stl, .obj, .dae, .gltf or .glb"));
+            return Err(Error::new(
+                path,
+                "is not a mesh: expected .stl, .obj, .dae, .gltf or .glb",
+            ));
         }
     };
     if visuals.is_empty() {

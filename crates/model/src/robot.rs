@@ -1,0 +1,189 @@
+//! A robot: its link tree, and what a URDF cannot say about it.
+//!
+//! Links and joints are indices into the tree; a joint has the index of the link that it carries.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::bound;
+use crate::bounds::{fraction, non_negative, positive};
+use crate::control::Tuning;
+use crate::geometry::DVec3;
+use crate::tree::Tree;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Robot {
+    pub tree: Tree,
+    /// The tree as URDF, for `robot_description`.
+    pub description: String,
+    pub drive: Drive,
+    pub springs: Vec<Spring>,
+    /// Joints that are welded at zero.
+    pub locked: Vec<usize>,
+    /// Links whose colliders slide with their own coefficient of friction, such as ball casters.
+    pub link_friction: Vec<(usize, f64)>,
+    pub battery: Battery,
+    pub tuning: Tuning,
+}
+
+/// How much of a robot's mechanics is computed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Fidelity {
+    /// No forces: it goes where its wheels point, follows the terrain and stops at obstacles.
+    Kinematic,
+    /// One body on its wheels or tracks, with the suspension locked.
+    Rigid,
+    /// Every joint.
+    #[default]
+    Full,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Drive {
+    pub kind: DriveKind,
+    pub wheels: Vec<Wheel>,
+    pub tracks: Vec<Track>,
+    /// On each driven wheel or sprocket.
+    pub motor: Motor,
+    /// On each steered joint.
+    pub steering_motor: Motor,
+    /// What each motor's holding brake can hold.
+    pub brake_torque_nm: f64,
+    pub max_speed_mps: f64,
+    pub max_yaw_rate_radps: f64,
+    /// Of a wheel midway between the front ones, as in an Ackermann command.
+    pub max_steering_angle_rad: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DriveKind {
+    /// Turns by the difference between its sides: on tracks, or on two or more wheels.
+    #[serde(alias = "differential", alias = "tracks")]
+    SkidSteer,
+    /// Steers its front wheels alone. Steerable rear wheels are held straight.
+    Ackermann,
+    /// Steers the rear wheels against the front ones, crabs, and spins on the spot.
+    FourWheelSteering,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wheel {
+    /// Its joint is the axle.
+    pub link: usize,
+    /// In the link's frame.
+    pub centre_m: DVec3,
+    pub radius_m: f64,
+    pub tread: Tread,
+    pub role: WheelRole,
+    pub steering_joint: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WheelRole {
+    Driven,
+    /// Has an encoder but no motor.
+    Rolling,
+    /// Swivels freely, and says nothing about where the robot goes.
+    Caster,
+}
+
+/// The face that meets the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tread {
+    pub width_m: f64,
+    pub grouser_height_m: f64,
+}
+
+/// A belt around rollers that lie in one plane, parallel to the base's x and z axes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Track {
+    pub name: String,
+    /// Along the ground from front to rear, then back over the top.
+    pub rollers: Vec<Roller>,
+    /// How many rollers, from the first, carry the lower run. At least two.
+    pub lower_rollers: usize,
+    /// The driven roller's link.
+    pub sprocket: usize,
+    /// Belt travel per radian of the sprocket.
+    pub sprocket_radius_m: f64,
+    pub tread: Tread,
+    /// Gives the belt's inertia around its loop. Its weight belongs in the tree.
+    pub belt_mass_kg: f64,
+    /// With every joint at zero.
+    pub tension_n: f64,
+    pub stiffness_npm: f64,
+}
+
+/// A sprocket, idler or road wheel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Roller {
+    pub link: usize,
+    /// In the link's frame.
+    pub centre_m: DVec3,
+    /// To the belt's outer face.
+    pub radius_m: f64,
+}
+
+/// A spring and damper stretched by a weighted sum of joint positions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spring {
+    /// Each joint, and the stretch per unit of its position.
+    pub joints: Vec<(usize, f64)>,
+    pub stiffness_npm: f64,
+    pub damping_nspm: f64,
+    /// The force against stretching when every joint is at zero.
+    pub preload_n: f64,
+}
+
+bound!(efficiency, "over 0 and at most 1", |x| x > 0.0 && x <= 1.0);
+
+/// A DC motor with its driver and gearbox. Torques and speeds are the gearbox output's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Motor {
+    /// At the driver's current limit, after gear losses.
+    #[serde(deserialize_with = "positive")]
+    pub peak_torque_nm: f64,
+    /// The highest speed with peak torque, at the battery's nominal voltage.
+    #[serde(deserialize_with = "positive")]
+    pub rated_speed_radps: f64,
+    /// Greater than the rated speed.
+    #[serde(deserialize_with = "positive")]
+    pub no_load_speed_radps: f64,
+    #[serde(deserialize_with = "efficiency")]
+    pub gear_efficiency: f64,
+    #[serde(deserialize_with = "positive")]
+    pub gear_ratio: f64,
+    /// About the motor's own shaft.
+    #[serde(deserialize_with = "non_negative")]
+    pub rotor_inertia_kgm2: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Battery {
+    #[serde(deserialize_with = "positive")]
+    pub capacity_ah: f64,
+    #[serde(deserialize_with = "positive")]
+    pub nominal_voltage_v: f64,
+    /// With no load, when full.
+    #[serde(deserialize_with = "positive")]
+    pub full_voltage_v: f64,
+    /// With no load, when empty.
+    #[serde(deserialize_with = "positive")]
+    pub empty_voltage_v: f64,
+    /// Below this, or when empty, the motors are cut off for good and the brakes close.
+    #[serde(deserialize_with = "positive")]
+    pub cutoff_voltage_v: f64,
+    #[serde(deserialize_with = "non_negative")]
+    pub resistance_ohm: f64,
+    /// What computers and sensors draw.
+    #[serde(deserialize_with = "non_negative")]
+    pub electronics_w: f64,
+    /// The state of charge at the start, from 0 to 1.
+    #[serde(deserialize_with = "fraction")]
+    pub charge: f64,
+}
