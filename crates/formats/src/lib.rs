@@ -10,6 +10,7 @@ mod resolver;
 pub mod text;
 pub mod texture;
 pub mod urdf;
+pub mod xacro;
 mod xml;
 
 pub use error::{Error, Result};

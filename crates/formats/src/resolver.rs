@@ -29,6 +29,7 @@ const FOLDER_VARIABLES: [&str; 7] = [
 pub struct Resolver {
     package_paths: Vec<PathBuf>,
     installed_paths: Vec<PathBuf>,
+    arguments: BTreeMap<String, String>,
     index: OnceLock<BTreeMap<String, PathBuf>>,
 }
 
@@ -48,12 +49,21 @@ impl Resolver {
             .chain(env::home_dir().map(|home| home.join(".gazebo/models")))
             .filter(|folder| folder.is_dir())
             .collect();
-        Resolver { package_paths, installed_paths, index: OnceLock::new() }
+        Resolver { package_paths, installed_paths, ..Resolver::default() }
+    }
+
+    /// Sets the values of xacro's `$(arg NAME)`.
+    pub fn with_arguments(self, arguments: BTreeMap<String, String>) -> Resolver {
+        Resolver { arguments, ..self }
+    }
+
+    pub(crate) fn arguments(&self) -> &BTreeMap<String, String> {
+        &self.arguments
     }
 
     /// The file or folder that `uri` means in the file `from`, or why there is none.
     pub fn resolve(&self, uri: &str, from: &Path) -> Result<PathBuf, String> {
-        let uri = uri.trim().replace('\\', "/");
+        let uri = uri.trim().replace('\\', "/").replacen("file://package://", "package://", 1);
         let found = match uri.split_once("://") {
             Some(("package" | "model", rest)) => {
                 let rest = rest.trim_start_matches('/');
@@ -158,7 +168,7 @@ fn percent_decoded(text: &str) -> String {
 }
 
 /// Sorted, so that the result does not depend on the file system.
-fn entries(folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
     paths.sort();

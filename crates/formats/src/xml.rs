@@ -112,10 +112,7 @@ impl Builder {
 
     fn text(&mut self, text: &str) {
         if let Some(parent) = self.open.last_mut() {
-            match parent.content.last_mut() {
-                Some(Node::Text(earlier)) => earlier.push_str(text),
-                _ => parent.content.push(Node::Text(text.to_owned())),
-            }
+            parent.push_text(text);
         }
     }
 
@@ -130,6 +127,34 @@ impl Builder {
 impl Element {
     pub(crate) fn error(&self, cause: impl fmt::Display) -> Error {
         Error::at(&self.path, self.line, cause)
+    }
+
+    /// The same tag at the same place, with no attributes or content.
+    pub(crate) fn emptied(&self) -> Element {
+        let (name, path) = (self.name.clone(), self.path.clone());
+        Element { name, attributes: Vec::new(), content: Vec::new(), path, line: self.line }
+    }
+
+    pub(crate) fn push_text(&mut self, text: &str) {
+        match self.content.last_mut() {
+            Some(Node::Text(earlier)) => earlier.push_str(text),
+            _ => self.content.push(Node::Text(text.to_owned())),
+        }
+    }
+
+    pub(crate) fn set_attribute(&mut self, name: &str, value: &str) {
+        self.attributes.retain(|(key, _)| key != name);
+        self.attributes.push((name.to_owned(), value.to_owned()));
+    }
+
+    /// Roughly the bytes that the element takes with all that it holds.
+    pub(crate) fn weight(&self) -> usize {
+        let attributes = self.attributes.iter().map(|(key, value)| 48 + key.len() + value.len());
+        let content = self.content.iter().map(|node| match node {
+            Node::Element(element) => element.weight(),
+            Node::Text(text) => text.len(),
+        });
+        100 + self.name.len() + attributes.chain(content).sum::<usize>()
     }
 
     pub(crate) fn elements(&self) -> impl Iterator<Item = &Element> {

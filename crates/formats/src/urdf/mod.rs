@@ -13,8 +13,8 @@ use headland_model::tree::Tree;
 
 use crate::assets::Assets;
 use crate::error::Result;
-use crate::xml::{self, Element};
-use crate::{Resolver, text};
+use crate::xml::Element;
+use crate::{Resolver, text, xacro};
 
 /// No part of a robot lies further from its parent, or is larger, than this.
 const MAX_LENGTH_M: f64 = 1e4;
@@ -26,6 +26,7 @@ pub struct Urdf {
     pub xml: String,
 }
 
+/// Reads URDF or xacro.
 pub fn read(path: &Path, resolver: &Resolver, warnings: &mut Vec<String>) -> Result<Urdf> {
     parse(&text::read(path)?, path, resolver, warnings)
 }
@@ -37,7 +38,7 @@ pub fn parse(
     resolver: &Resolver,
     warnings: &mut Vec<String>,
 ) -> Result<Urdf> {
-    let robot = xml::parse(text, path)?;
+    let robot = xacro::parse(text, path, resolver, warnings)?;
     let tree = tree(&robot, &mut Assets::new(resolver, warnings))?;
     Ok(Urdf { tree, xml: robot.to_string() })
 }
