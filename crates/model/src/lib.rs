@@ -6,11 +6,15 @@
 pub mod appearance;
 pub mod bounds;
 pub mod control;
+pub mod fault;
 pub mod geometry;
+pub mod pilot;
 pub mod random;
 pub mod relief;
 pub mod robot;
+pub mod scenario;
 pub mod sensor;
+pub mod settings;
 pub mod soil;
 pub mod time;
 pub mod tree;

@@ -2,3 +2,33 @@
 
 pub mod imaging;
 pub mod navigation;
+
+use imaging::{CameraSpec, LidarSpec};
+use navigation::{GnssSpec, ImuSpec, WheelOdometrySpec};
+
+/// A device on a robot.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sensor {
+    pub name: String,
+    /// The link whose frame it measures in.
+    pub link: usize,
+    /// Greater than zero, and at most the step rate.
+    pub rate_hz: f64,
+    /// In place of the usual name of its main topic.
+    pub topic: Option<String>,
+    pub device: Device,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Device {
+    Imu(ImuSpec),
+    Gnss(GnssSpec),
+    WheelOdometry(WheelOdometrySpec),
+    Lidar(LidarSpec),
+    /// With the links of its two optical frames.
+    Camera {
+        spec: CameraSpec,
+        colour_link: usize,
+        depth_link: usize,
+    },
+}

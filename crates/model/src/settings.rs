@@ -1,0 +1,182 @@
+//! What is published and how commands are taken. Each key is also a parameter of the node.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::bounds::{non_negative, positive};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub topics: TopicStyle,
+    pub rates: Rates,
+    pub transforms: Transforms,
+    pub publish: Publish,
+    pub frames: Frames,
+    pub commands: Commands,
+    pub joystick: Joystick,
+    pub obstacles: Obstacles,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TopicStyle {
+    #[default]
+    Native,
+    /// The names and habits of the real devices' drivers.
+    Drivers,
+}
+
+/// In Hz of simulated time. 0 turns an output off.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rates {
+    /// Simulated seconds per wall second in a node; negative is as fast as possible.
+    pub simulation: f64,
+    #[serde(deserialize_with = "non_negative")]
+    pub transforms: f64,
+    #[serde(deserialize_with = "non_negative")]
+    pub odometry: f64,
+    #[serde(deserialize_with = "non_negative")]
+    pub imu: f64,
+    #[serde(deserialize_with = "non_negative")]
+    pub pointcloud: f64,
+    #[serde(deserialize_with = "non_negative")]
+    pub image: f64,
+    #[serde(deserialize_with = "non_negative")]
+    pub gnss: f64,
+    /// With 0 the efforts are not published, and the controllers tick at their default rate.
+    #[serde(deserialize_with = "non_negative")]
+    pub controllers: f64,
+    #[serde(deserialize_with = "non_negative")]
+    pub clock: f64,
+}
+
+impl Default for Rates {
+    fn default() -> Self {
+        Rates {
+            simulation: 1.0,
+            transforms: 1000.0,
+            odometry: 100.0,
+            imu: 100.0,
+            pointcloud: 10.0,
+            image: 15.0,
+            gnss: 10.0,
+            controllers: 200.0,
+            clock: 200.0,
+        }
+    }
+}
+
+/// Turn off what a localiser or robot_state_publisher publishes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Transforms {
+    pub map_to_odom: bool,
+    pub odom_to_base: bool,
+    pub links: bool,
+}
+
+impl Default for Transforms {
+    fn default() -> Self {
+        Transforms { map_to_odom: true, odom_to_base: true, links: true }
+    }
+}
+
+/// Turn off what the user's own stack publishes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Publish {
+    pub robot_description: bool,
+    pub joint_states: bool,
+    pub odom: bool,
+}
+
+impl Default for Publish {
+    fn default() -> Self {
+        Publish { robot_description: true, joint_states: true, odom: true }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Frames {
+    pub world: String,
+    pub map: String,
+    pub odom: String,
+}
+
+impl Default for Frames {
+    fn default() -> Self {
+        Frames { world: "world".into(), map: "map".into(), odom: "odom".into() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Commands {
+    /// Simulated seconds of silence after which the robot stops.
+    #[serde(deserialize_with = "positive")]
+    pub timeout: f64,
+    pub twist: TwistType,
+}
+
+impl Default for Commands {
+    fn default() -> Self {
+        Commands { timeout: 0.5, twist: TwistType::Auto }
+    }
+}
+
+/// The type of `cmd_vel`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TwistType {
+    /// Follow the publisher's type.
+    Auto,
+    Plain,
+    Stamped,
+}
+
+/// The defaults suit an Xbox-style pad: hold the left bumper and move the left stick.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Joystick {
+    /// Off by default under `topics: drivers`, where the user's own teleop reads `joy`.
+    pub enabled: bool,
+    pub enable_button: u32,
+    pub axis_linear: u32,
+    pub axis_angular: u32,
+    /// The speed at full stick, in m/s.
+    pub scale_linear: f64,
+    /// The yaw rate at full stick, in rad/s.
+    pub scale_angular: f64,
+}
+
+impl Default for Joystick {
+    fn default() -> Self {
+        Joystick {
+            enabled: true,
+            enable_button: 4,
+            axis_linear: 1,
+            axis_angular: 0,
+            scale_linear: 0.5,
+            scale_angular: 0.8,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Obstacles {
+    pub message: ObstacleMessage,
+}
+
+/// What `scenario/obstacles` carries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ObstacleMessage {
+    #[default]
+    None,
+    Markers,
+    Obstacles,
+}
