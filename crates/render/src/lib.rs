@@ -1,1 +1,37 @@
-//! The rasteriser and the ray caster.
+//! A rasteriser and a ray caster for the CPU.
+//!
+//! A [`Scene`] holds what never changes. A [`Snapshot`] adds the ruts and the moving bodies of one
+//! moment, and answers rays and cameras. Work is spread over the caller's rayon pool. No result
+//! depends on the number of threads or on the processor's SIMD level.
+
+#[macro_use]
+mod lanes;
+
+mod beam;
+mod bvh;
+mod frame;
+mod grid;
+mod ground;
+mod lens;
+mod light;
+mod picture;
+mod prototype;
+mod raster;
+mod rays;
+mod ruts;
+mod scene;
+mod shade;
+mod shadow;
+mod soil;
+mod tessellate;
+mod texture;
+mod walk;
+
+#[cfg(test)]
+mod tests;
+
+pub use frame::{Frame, Layers};
+pub use lens::{CAMERA_FROM_OPTICAL, Lens};
+pub use picture::{Picture, look_at, srgb_byte};
+pub use rays::{Hit, Ray};
+pub use scene::{Body, Scene, Snapshot};

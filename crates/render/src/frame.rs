@@ -1,0 +1,199 @@
+//! Renders an image, tile by tile. Each row of tiles is one task for the thread pool.
+
+use glamx::Affine3A;
+use headland_model::appearance::Class;
+use headland_model::geometry::Pose;
+use rayon::prelude::*;
+
+use crate::ground::HORIZON_M;
+use crate::lanes::*;
+use crate::lens::{BLOCK, Lens, LensTile, TILE_COLUMNS, TILE_HEIGHT, TILE_WIDTH};
+use crate::prototype::affine;
+use crate::raster::{Drawn, NOTHING, Raster};
+use crate::ruts::RutReader;
+use crate::scene::Snapshot;
+use crate::shade::{Block, Shader};
+use crate::shadow::{BodyShadow, ShadowReader};
+use crate::walk::Walker;
+
+/// What a frame is to hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Layers {
+    pub depth: bool,
+    pub colour: bool,
+    pub labels: bool,
+}
+
+/// Images, row by row from the top. Those that were not asked for are empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Frame {
+    /// Along the optical axis; infinite where there is nothing.
+    pub depth_m: Vec<f32>,
+    /// Linear red, green and blue. Exposed for sunshine, 1 is white.
+    pub radiance: [Vec<f32>; 3],
+    /// Each pixel's [`Class`].
+    pub classes: Vec<u8>,
+    /// See [`Scene::label_of_owner`](crate::Scene::label_of_owner).
+    pub instances: Vec<u32>,
+}
+
+/// The rows of a frame that one row of tiles covers.
+struct Band<'a> {
+    width: usize,
+    depth_m: &'a mut [f32],
+    radiance: [&'a mut [f32]; 3],
+    classes: &'a mut [u8],
+    instances: &'a mut [u32],
+}
+
+/// What all the tiles of a frame share.
+struct Job<'a> {
+    snapshot: &'a Snapshot<'a>,
+    lens: &'a Lens,
+    world_from_optical: Affine3A,
+    optical_from_world: Affine3A,
+    far_m: f32,
+    body_shadows: Vec<BodyShadow>,
+}
+
+impl Frame {
+    fn resize(&mut self, pixels: usize, layers: Layers) {
+        let length = |wanted: bool| if wanted { pixels } else { 0 };
+        self.depth_m.resize(length(layers.depth), 0.0);
+        self.radiance.iter_mut().for_each(|plane| plane.resize(length(layers.colour), 0.0));
+        self.classes.resize(length(layers.labels), 0);
+        self.instances.resize(length(layers.labels), 0);
+    }
+
+    fn bands(&mut self, width: usize) -> impl Iterator<Item = Band<'_>> {
+        let size = width * TILE_HEIGHT;
+        let mut depth_m = self.depth_m.chunks_mut(size);
+        let mut radiance = self.radiance.each_mut().map(|plane| plane.chunks_mut(size));
+        let (mut classes, mut instances) =
+            (self.classes.chunks_mut(size), self.instances.chunks_mut(size));
+        std::iter::repeat_with(move || Band {
+            width,
+            depth_m: depth_m.next().unwrap_or_default(),
+            radiance: radiance.each_mut().map(|plane| plane.next().unwrap_or_default()),
+            classes: classes.next().unwrap_or_default(),
+            instances: instances.next().unwrap_or_default(),
+        })
+    }
+}
+
+impl Snapshot<'_> {
+    /// Renders what lies within `far_m` along the optical axis. All of `frame` is overwritten, so
+    /// passing an old one only saves allocating its memory.
+    pub fn render(
+        &self,
+        lens: &Lens,
+        world_from_optical: Pose,
+        far_m: f32,
+        layers: Layers,
+        frame: &mut Frame,
+    ) {
+        let job = Job {
+            snapshot: self,
+            lens,
+            world_from_optical: affine(world_from_optical),
+            optical_from_world: affine(world_from_optical.inverse()),
+            far_m: far_m.min(HORIZON_M),
+            body_shadows: if layers.colour { BodyShadow::of_all(self) } else { Vec::new() },
+        };
+        frame.resize(lens.width * lens.height, layers);
+        let rows = lens.tiles.chunks(lens.width.div_ceil(TILE_WIDTH));
+        let bands: Vec<_> = rows.zip(frame.bands(lens.width)).collect();
+        bands.into_par_iter().with_max_len(1).for_each(|(tiles, mut band)| {
+            dispatch!(self.scene.level, simd => job.render_band(simd, tiles, &mut band));
+        });
+    }
+}
+
+impl<'a> Job<'a> {
+    #[inline(always)]
+    fn render_band<S: Simd>(&'a self, simd: S, tiles: &'a [LensTile], band: &mut Band) {
+        let scene = self.snapshot.scene;
+        let (mut raster, mut walker) = (Raster::new(&tiles[0]), Walker::default());
+        let mut ruts = RutReader::new(self.snapshot.ruts);
+        let mut shader = Shader {
+            scene,
+            shadows: ShadowReader::new(self.snapshot, &self.body_shadows),
+            world_from_optical: self.world_from_optical,
+            pixel_area: self.lens.focal_length_px.element_product().recip(),
+        };
+        for (index, tile) in tiles.iter().enumerate() {
+            raster.clear(tile, self.far_m);
+            for group in [&self.snapshot.bodies, &scene.objects] {
+                outlined!(simd, walker.walk(simd, group, &self.optical_from_world, &mut raster));
+            }
+            for row in 0..tile.size[1].div_ceil(BLOCK) {
+                for column in 0..tile.size[0].div_ceil(BLOCK) {
+                    let block =
+                        self.add_ground(simd, &raster, row * TILE_COLUMNS + column, &mut ruts);
+                    let corner = [index * TILE_WIDTH + column * BLOCK, row * BLOCK];
+                    put(band.depth_m, band.width, corner, &block.depth_m);
+                    if !band.radiance[0].is_empty() {
+                        let radiance = outlined!(simd, shader.radiance(&block, &raster.drawn));
+                        put(band.radiance[0], band.width, corner, &radiance.x);
+                        put(band.radiance[1], band.width, corner, &radiance.y);
+                        put(band.radiance[2], band.width, corner, &radiance.z);
+                    }
+                    if !band.classes.is_empty() {
+                        let (classes, instances) =
+                            labels(&block.triangles, &block.depth_m, &raster.drawn);
+                        put(band.classes, band.width, corner, &classes);
+                        put(band.instances, band.width, corner, &instances);
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_ground<S: Simd>(
+        &self,
+        simd: S,
+        raster: &Raster,
+        index: usize,
+        ruts: &mut RutReader,
+    ) -> Block<S> {
+        let (x, y) = (raster.lens.rays[index][0].load(simd), raster.lens.rays[index][1].load(simd));
+        let directions =
+            Vectors { x, y, z: splat(simd, 1.0) }.rotated(&self.world_from_optical.matrix3);
+        let eye = Vectors::splat(simd, self.world_from_optical.translation.into());
+        let (limit_m, nothing) =
+            (raster.inverse_depths[index].load(simd).recip(), Words::splat(simd, NOTHING));
+        let ground = self.snapshot.scene.ground.cast(eye, directions, limit_m, ruts);
+        let triangles = ground.t.simd_lt(limit_m).select(nothing, raster.nearest[index].load(simd));
+        let depth_m = triangles.simd_eq(nothing).select(ground.t, limit_m);
+        Block { x, y, directions, depth_m, triangles, ground }
+    }
+}
+
+fn labels(
+    triangles: &[u32; LANES],
+    depth_m: &[f32; LANES],
+    drawn: &[Drawn],
+) -> ([u8; LANES], [u32; LANES]) {
+    let source = |lane: usize| drawn.get(triangles[lane] as usize).map(|triangle| triangle.source);
+    let class = |lane: usize| match source(lane) {
+        Some(source) => source.instance.prototype.surface(source.face).class as u8,
+        None if depth_m[lane].is_finite() => Class::Ground as u8,
+        None => Class::Sky as u8,
+    };
+    let instance = |lane: usize| source(lane).map_or(0, |source| source.instance.label);
+    (std::array::from_fn(class), std::array::from_fn(instance))
+}
+
+/// Copies the part of a block that lies inside an image.
+#[inline(always)]
+fn put<T: Copy>(image: &mut [T], width: usize, [left, top]: [usize; 2], block: &[T; LANES]) {
+    for (row, pixels) in block.chunks_exact(BLOCK).enumerate() {
+        let start = (top + row) * width;
+        match image.get_mut(start + left..start + width) {
+            Some(rest) if rest.len() >= BLOCK => rest[..BLOCK].copy_from_slice(pixels),
+            Some(rest) => rest.copy_from_slice(&pixels[..rest.len()]),
+            None => return,
+        }
+    }
+}

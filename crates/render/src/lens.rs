@@ -1,0 +1,88 @@
+//! The ray of each pixel, laid out by tile and block.
+//!
+//! The rasteriser tests triangles against these rays, so lens distortion needs no resampling.
+
+use glamx::{DQuat, DVec2, Vec2};
+use headland_model::sensor::imaging::Optics;
+
+use crate::lanes::{LANES, Stored};
+use crate::walk::Frustum;
+
+/// Turns an optical frame (z forward, x right) into its camera's axes (x forward, z up).
+pub const CAMERA_FROM_OPTICAL: DQuat = DQuat::from_xyzw(-0.5, 0.5, -0.5, 0.5);
+
+/// Pixels along each side of a block, which fills the lanes row by row.
+pub(crate) const BLOCK: usize = 4;
+pub(crate) const TILE_WIDTH: usize = 64;
+pub(crate) const TILE_HEIGHT: usize = 48;
+pub(crate) const TILE_COLUMNS: usize = TILE_WIDTH / BLOCK;
+pub(crate) const TILE_BLOCKS: usize = TILE_COLUMNS * TILE_HEIGHT / BLOCK;
+/// Nothing nearer to the lens is seen.
+pub(crate) const NEAR_M: f32 = 0.03;
+
+/// A camera's optics, made ready for rendering.
+pub struct Lens {
+    pub(crate) width: usize,
+    pub(crate) height: usize,
+    pub(crate) focal_length_px: Vec2,
+    /// Row by row.
+    pub(crate) tiles: Vec<LensTile>,
+}
+
+pub(crate) struct LensTile {
+    /// The x and y of each pixel's ray at z = 1. Pixels beyond the image repeat its edge.
+    pub(crate) rays: Box<[[Stored; 2]; TILE_BLOCKS]>,
+    /// Columns and rows of pixels that lie in the image.
+    pub(crate) size: [usize; 2],
+    pub(crate) frustum: Frustum,
+    /// The pixel with the ray r lies between `r * scale + offsets[0]` and `r * scale + offsets[1]`.
+    pub(crate) scale: Vec2,
+    pub(crate) offsets: [Vec2; 2],
+}
+
+impl Lens {
+    pub fn new(optics: &Optics) -> Lens {
+        let (width, height) = (optics.width as usize, optics.height as usize);
+        let (focal_length_px, centre_px) = (optics.focal_length_px(), optics.centre_px());
+        let ray = |column: usize, row: usize| {
+            let seen = (DVec2::new(column as f64, row as f64) - centre_px) / focal_length_px;
+            optics.undistort(seen).unwrap_or(seen).as_vec2()
+        };
+        let tile = |left: usize, top: usize| {
+            let size = [TILE_WIDTH.min(width - left), TILE_HEIGHT.min(height - top)];
+            LensTile::new(size, |column, row| ray(left + column, top + row))
+        };
+        let tops = (0..height).step_by(TILE_HEIGHT);
+        let tiles =
+            tops.flat_map(|top| (0..width).step_by(TILE_WIDTH).map(move |left| tile(left, top)));
+        Lens { width, height, focal_length_px: focal_length_px.as_vec2(), tiles: tiles.collect() }
+    }
+}
+
+impl LensTile {
+    fn new(size: [usize; 2], ray: impl Fn(usize, usize) -> Vec2) -> LensTile {
+        let (last_column, last_row) = (size[0] - 1, size[1] - 1);
+        let span = Vec2::new(
+            ray(last_column, last_row / 2).x - ray(0, last_row / 2).x,
+            ray(last_column / 2, last_row).y - ray(last_column / 2, 0).y,
+        );
+        let scale = (Vec2::new(last_column as f32, last_row as f32) / span.max(Vec2::splat(1e-9)))
+            .max(Vec2::ONE);
+        let mut rays = Box::new([[Stored::default(); 2]; TILE_BLOCKS]);
+        let (mut reach, mut offsets) = ([Vec2::MAX, Vec2::MIN], [Vec2::MAX, Vec2::MIN]);
+        for (block, [x, y]) in rays.iter_mut().enumerate() {
+            for lane in 0..LANES {
+                let column = last_column.min(block % TILE_COLUMNS * BLOCK + lane % BLOCK);
+                let row = last_row.min(block / TILE_COLUMNS * BLOCK + lane / BLOCK);
+                let ray = ray(column, row);
+                let offset = Vec2::new(column as f32, row as f32) - ray * scale;
+                (x.0[lane], y.0[lane]) = (ray.x, ray.y);
+                reach = [reach[0].min(ray), reach[1].max(ray)];
+                offsets = [offsets[0].min(offset - 0.01), offsets[1].max(offset + 0.01)];
+            }
+        }
+        let slopes = [reach[0].x, reach[1].x, reach[0].y, reach[1].y];
+        let frustum = Frustum { offsets: [0.0; 4], slopes, near: NEAR_M, far: 0.0 };
+        LensTile { rays, size, frustum, scale, offsets }
+    }
+}

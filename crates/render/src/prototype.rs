@@ -1,0 +1,155 @@
+//! An appearance made ready for rendering, which all its instances share.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glamx::{Affine3A, Vec2, Vec3};
+use headland_model::appearance::{Appearance, Class, Material, Texture};
+use headland_model::geometry::{Mesh, Pose};
+
+use crate::bvh::{Bounds, Bvh, Item};
+use crate::lanes::{LANES, Stored};
+use crate::tessellate;
+use crate::texture::Mipmap;
+
+pub(crate) struct Prototype {
+    /// Its leaves are the packs.
+    pub(crate) bvh: Bvh,
+    pub(crate) packs: Vec<Pack>,
+    /// Face `16 i + j` is lane `j` of pack `i`.
+    pub(crate) faces: Vec<Face>,
+    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) surfaces: Vec<Surface>,
+    pub(crate) has_cutouts: bool,
+}
+
+/// The coordinates of the three corners of 16 triangles.
+pub(crate) type Pack = [[Stored; 3]; 3];
+
+#[derive(Clone, Copy)]
+pub(crate) struct Face {
+    pub(crate) vertices: [u32; 3],
+    pub(crate) surface: u32,
+    pub(crate) texels_per_m2: f32,
+}
+
+pub(crate) struct Vertex {
+    pub(crate) normal: Vec3,
+    pub(crate) colour: Vec3,
+    pub(crate) uv: Vec2,
+}
+
+pub(crate) struct Surface {
+    pub(crate) texture: Option<Arc<Mipmap>>,
+    alpha_cutoff: Option<f32>,
+    pub(crate) is_smooth: bool,
+    pub(crate) reflectivity: f32,
+    pub(crate) class: Class,
+}
+
+/// The mipmaps made so far, by the address of their image.
+#[derive(Default)]
+pub(crate) struct Mipmaps(HashMap<*const Texture, Option<Arc<Mipmap>>>);
+
+pub(crate) fn affine(pose: Pose) -> Affine3A {
+    Affine3A::from_rotation_translation(pose.rotation.as_quat(), pose.translation.as_vec3())
+}
+
+impl Surface {
+    fn new(material: &Material, mesh: &Mesh, mipmaps: &mut Mipmaps) -> Surface {
+        let texture =
+            material.texture.as_ref().filter(|_| !mesh.uvs.is_empty()).and_then(|image| {
+                let entry = mipmaps.0.entry(Arc::as_ptr(image));
+                entry.or_insert_with(|| Mipmap::new(image).map(Arc::new)).clone()
+            });
+        Surface {
+            alpha_cutoff: material.alpha_cutoff.filter(|_| texture.is_some()),
+            texture,
+            is_smooth: !mesh.normals.is_empty(),
+            reflectivity: material.reflectivity,
+            class: material.class,
+        }
+    }
+}
+
+impl Prototype {
+    /// Leaves out triangles that have no area or are not finite.
+    pub(crate) fn new(appearance: &Appearance, mipmaps: &mut Mipmaps) -> Prototype {
+        let (mut positions, mut vertices) = (Vec::new(), Vec::new());
+        let (mut faces, mut surfaces) = (Vec::new(), Vec::new());
+        for visual in &appearance.visuals {
+            let (mesh, owner_from_shape) =
+                (tessellate::mesh(&visual.shape), affine(visual.owner_from_shape));
+            let surface = Surface::new(&visual.material, &mesh, mipmaps);
+            let first = positions.len();
+            positions
+                .extend(mesh.positions_m.iter().map(|&at| owner_from_shape.transform_point3(at)));
+            vertices.extend((0..mesh.positions_m.len()).map(|i| {
+                Vertex {
+                    normal: owner_from_shape
+                        .transform_vector3(mesh.normals.get(i).copied().unwrap_or(Vec3::Z)),
+                    colour: visual.material.colour * mesh.colours.get(i).unwrap_or(&Vec3::ONE),
+                    uv: mesh.uvs.get(i).copied().filter(|uv| uv.is_finite()).unwrap_or_default(),
+                }
+            }));
+            let texels = surface.texture.as_ref().map_or(0.0, |texture| texture.texel_count());
+            faces.extend(mesh.triangles.iter().filter_map(|corners| {
+                let [a, b, c] = corners.map(|corner| first + corner as usize);
+                let origin = positions.get(a)?;
+                let area = (positions.get(b)? - origin).cross(positions.get(c)? - origin).length();
+                let uv_area =
+                    (vertices[b].uv - vertices[a].uv).perp_dot(vertices[c].uv - vertices[a].uv);
+                (area > 0.0 && area.is_finite()).then(|| Face {
+                    vertices: [a, b, c].map(|index| index as u32),
+                    surface: surfaces.len() as u32,
+                    texels_per_m2: texels * uv_area.abs() / area,
+                })
+            }));
+            surfaces.push(surface);
+        }
+        let (bvh, faces, packs) = pack(&faces, &positions);
+        let has_cutouts = surfaces.iter().any(|surface| surface.alpha_cutoff.is_some());
+        Prototype { bvh, packs, faces, vertices, surfaces, has_cutouts }
+    }
+
+    pub(crate) fn surface(&self, face: u32) -> &Surface {
+        &self.surfaces[self.faces[face as usize].surface as usize]
+    }
+
+    /// Perpendicular to a face, of any length.
+    pub(crate) fn normal(&self, face: u32) -> Vec3 {
+        let (pack, lane) = (&self.packs[face as usize / LANES], face as usize % LANES);
+        let [a, b, c] = [0, 1, 2].map(|i| Vec3::from([0, 1, 2].map(|axis| pack[i][axis].0[lane])));
+        (b - a).cross(c - a)
+    }
+
+    /// Whether a face's texture has a hole where its corners have these weights.
+    pub(crate) fn has_hole(&self, face: u32, weights: Vec3) -> bool {
+        let Surface { texture: Some(texture), alpha_cutoff: Some(cutoff), .. } = self.surface(face)
+        else {
+            return false;
+        };
+        let [a, b, c] = self.faces[face as usize].vertices.map(|i| self.vertices[i as usize].uv);
+        texture.alpha((a * weights.x + b * weights.y + c * weights.z) / weights.element_sum())
+            < *cutoff
+    }
+}
+
+/// Sorts the faces so that each 16 in a row lie close together.
+fn pack(faces: &[Face], positions: &[Vec3]) -> (Bvh, Vec<Face>, Vec<Pack>) {
+    let corners = |face: &Face| face.vertices.map(|index| positions[index as usize]);
+    let item = |(face, index)| {
+        let [a, b, c] = corners(face);
+        Item { bounds: Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }, index }
+    };
+    let mut items: Vec<Item> = faces.iter().zip(0..).map(item).collect();
+    let bvh = Bvh::new(&mut items, LANES);
+    let faces: Vec<Face> = items.iter().map(|item| faces[item.index as usize]).collect();
+    let mut packs = vec![Pack::default(); faces.len().div_ceil(LANES)];
+    for (index, face) in faces.iter().enumerate() {
+        for (stored, corner) in packs[index / LANES].iter_mut().zip(corners(face)) {
+            (0..3).for_each(|axis| stored[axis].0[index % LANES] = corner[axis]);
+        }
+    }
+    (bvh, faces, packs)
+}

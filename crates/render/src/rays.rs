@@ -1,0 +1,124 @@
+//! Ray casting, for lidars and for lines of sight.
+
+use glamx::Vec3;
+use headland_model::appearance::Class;
+
+use crate::beam::Beam;
+use crate::lanes::*;
+use crate::ruts::RutReader;
+use crate::scene::Snapshot;
+use crate::walk::{Source, Walker};
+
+/// Rays share a beam while the cosine of their angle to its first one is above this.
+const COHERENT: f32 = 0.95;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    pub origin_m: Vec3,
+    /// A unit vector.
+    pub direction: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub distance_m: f32,
+    /// The cosine of the angle between the ray and the surface's normal, from 0 to 1.
+    pub incidence: f32,
+    pub reflectivity: f32,
+    pub class: Class,
+    /// See [`Scene::label_of_owner`](crate::Scene::label_of_owner).
+    pub instance: u32,
+}
+
+impl Snapshot<'_> {
+    /// Each ray's first hit between two distances. This is fastest when each ray is much like the
+    /// one before it. It runs on the calling thread.
+    pub fn cast(&self, rays: &[Ray], near_m: f32, far_m: f32) -> Vec<Option<Hit>> {
+        dispatch!(self.scene.level, simd => self.cast_beams(simd, rays, near_m, far_m, true))
+    }
+
+    /// Like [`Snapshot::cast`], but as if there were nothing but the bodies.
+    pub fn cast_at_bodies(&self, rays: &[Ray], near_m: f32, far_m: f32) -> Vec<Option<Hit>> {
+        dispatch!(self.scene.level, simd => self.cast_beams(simd, rays, near_m, far_m, false))
+    }
+
+    #[inline(always)]
+    fn cast_beams<S: Simd>(
+        &self,
+        simd: S,
+        mut rays: &[Ray],
+        near_m: f32,
+        far_m: f32,
+        with_world: bool,
+    ) -> Vec<Option<Hit>> {
+        let mut hits = Vec::with_capacity(rays.len());
+        let (mut walker, mut ruts) = (Walker::default(), RutReader::new(self.ruts));
+        let far_m = splat(simd, far_m.min(crate::ground::HORIZON_M));
+        while let [first, others @ ..] = rays {
+            let is_coherent = |ray: &&Ray| ray.direction.dot(first.direction) > COHERENT;
+            let count = 1 + others.iter().take(LANES - 1).take_while(is_coherent).count();
+            let (origins, directions) = spread(simd, &rays[..count]);
+            let ground = if with_world {
+                self.scene.ground.cast(origins, directions, far_m, &mut ruts)
+            } else {
+                crate::ground::GroundHits::none(simd)
+            };
+            let mut beam = Beam::new(origins, directions, near_m, ground.t.min(far_m));
+            for group in
+                [&self.scene.objects, &self.bodies].into_iter().skip(usize::from(!with_world))
+            {
+                if !group.instances.is_empty() {
+                    beam.cast(group, &mut walker);
+                }
+            }
+            let (distances_m, incidences) =
+                (beam.distances_m(), ground.normal().dot(directions).abs());
+            for (lane, ray) in rays[..count].iter().enumerate() {
+                hits.push(match beam.source(lane) {
+                    Some(source) => Some(object_hit(source, ray, distances_m[lane])),
+                    None => self.ground_hit(ray, ground.t[lane], incidences[lane], near_m),
+                });
+            }
+            rays = &rays[count..];
+        }
+        hits
+    }
+
+    #[inline]
+    fn ground_hit(&self, ray: &Ray, distance_m: f32, incidence: f32, near_m: f32) -> Option<Hit> {
+        (near_m..f32::INFINITY).contains(&distance_m).then(|| Hit {
+            distance_m,
+            incidence,
+            reflectivity: self.scene.soil.reflectivity(ray.origin_m + ray.direction * distance_m),
+            class: Class::Ground,
+            instance: 0,
+        })
+    }
+}
+
+/// Origins and directions in lanes. The last ray fills any lanes that are left.
+#[inline(always)]
+fn spread<S: Simd>(simd: S, rays: &[Ray]) -> (Vectors<S>, Vectors<S>) {
+    let (mut origins, mut directions) = ([Stored::default(); 3], [Stored::default(); 3]);
+    for lane in 0..LANES {
+        let ray = &rays[lane.min(rays.len() - 1)];
+        for axis in 0..3 {
+            (origins[axis].0[lane], directions[axis].0[lane]) =
+                (ray.origin_m[axis], ray.direction[axis]);
+        }
+    }
+    (Vectors::load(simd, &origins), Vectors::load(simd, &directions))
+}
+
+#[inline]
+fn object_hit(&Source { instance, face }: &Source, ray: &Ray, distance_m: f32) -> Hit {
+    let normal = instance.world_from_instance.transform_vector3(instance.prototype.normal(face));
+    let surface = instance.prototype.surface(face);
+    Hit {
+        distance_m,
+        incidence: (normal.dot(ray.direction).abs() / normal.length()).min(1.0),
+        reflectivity: surface.reflectivity,
+        class: surface.class,
+        instance: instance.label,
+    }
+}

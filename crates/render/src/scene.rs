@@ -1,0 +1,135 @@
+//! What there is to see: the fixed world, and the world at one moment.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use fearless_simd::Level;
+use glamx::Affine3A;
+use headland_model::appearance::Appearance;
+use headland_model::geometry::Pose;
+use headland_model::world::World;
+use headland_terrain::Ruts;
+
+use crate::bvh::{Bvh, Item};
+use crate::ground::Ground;
+use crate::light::Light;
+use crate::prototype::{Mipmaps, Prototype, affine};
+use crate::shadow::Shadows;
+use crate::soil::SoilLook;
+
+/// The part of a world that never changes. Share one between all sensors and threads.
+pub struct Scene {
+    pub(crate) level: Level,
+    pub(crate) objects: Group,
+    pub(crate) ground: Ground,
+    pub(crate) soil: SoilLook,
+    pub(crate) light: Light,
+    pub(crate) shadows: Shadows,
+    object_count: u32,
+    body_prototypes: Mutex<Prototypes>,
+}
+
+/// By the address of the appearance, which is held so that no other can take that address.
+type Prototypes = HashMap<usize, (Arc<Appearance>, Arc<Prototype>)>;
+
+/// A robot's link or a mover, where it is at one moment.
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// Prepared when first seen, and then known by its address: pass the same `Arc` each time.
+    pub appearance: Arc<Appearance>,
+    pub world_from_body: Pose,
+    /// The same small number for all the bodies of one robot or mover.
+    pub owner: u32,
+}
+
+/// A scene with the ruts and bodies of one moment.
+pub struct Snapshot<'a> {
+    pub(crate) scene: &'a Scene,
+    pub(crate) ruts: &'a Ruts,
+    pub(crate) bodies: Group,
+}
+
+pub(crate) struct Instance {
+    pub(crate) prototype: Arc<Prototype>,
+    pub(crate) world_from_instance: Affine3A,
+    pub(crate) label: u32,
+    /// Seen from outside only.
+    pub(crate) is_one_sided: bool,
+}
+
+/// Instances, which are the leaves of a hierarchy.
+pub(crate) struct Group {
+    pub(crate) bvh: Bvh,
+    pub(crate) instances: Vec<Instance>,
+}
+
+impl Group {
+    fn new(instances: impl Iterator<Item = Instance>) -> Group {
+        let (mut items, mut unsorted) = (Vec::new(), Vec::new());
+        for instance in instances {
+            let bounds = instance.prototype.bvh.bounds.transformed(&instance.world_from_instance);
+            if bounds.min.is_finite() && bounds.max.is_finite() {
+                items.push(Item { bounds, index: items.len() as u32 });
+                unsorted.push(Some(instance));
+            }
+        }
+        let bvh = Bvh::new(&mut items, 1);
+        let instances = items.iter().filter_map(|item| unsorted[item.index as usize].take());
+        Group { bvh, instances: instances.collect() }
+    }
+}
+
+fn prototype(
+    known: &mut Prototypes,
+    mipmaps: &mut Mipmaps,
+    of: &Arc<Appearance>,
+) -> Arc<Prototype> {
+    let entry = known.entry(Arc::as_ptr(of).addr());
+    entry.or_insert_with(|| (of.clone(), Arc::new(Prototype::new(of, mipmaps)))).1.clone()
+}
+
+impl Scene {
+    pub fn new(world: &World) -> Scene {
+        let (mut prototypes, mut mipmaps) = (Prototypes::new(), Mipmaps::default());
+        let objects = Group::new(world.objects.iter().zip(1..).map(|(object, label)| Instance {
+            prototype: prototype(&mut prototypes, &mut mipmaps, &object.appearance),
+            world_from_instance: affine(object.world_from_object),
+            label,
+            is_one_sided: false,
+        }));
+        let light = Light::new(world);
+        Scene {
+            level: Level::new(),
+            objects,
+            ground: Ground::new(&world.relief),
+            soil: SoilLook::new(world),
+            shadows: Shadows::new(light.sun),
+            light,
+            object_count: world.objects.len() as u32,
+            body_prototypes: Mutex::default(),
+        }
+    }
+
+    /// The instance label of an owner's bodies. The sky and the ground have 0, the world's objects
+    /// count from 1 in their order, and owners follow them.
+    pub fn label_of_owner(&self, owner: u32) -> u32 {
+        (self.object_count + 1).wrapping_add(owner)
+    }
+}
+
+impl<'a> Snapshot<'a> {
+    /// The bodies of the `carrier`, which the sensor sits on, are seen from outside only, so that
+    /// the sensor's own housing does not blind it.
+    pub fn new(scene: &'a Scene, ruts: &'a Ruts, bodies: &[Body], carrier: Option<u32>) -> Self {
+        let mut known = scene.body_prototypes.lock().unwrap_or_else(PoisonError::into_inner);
+        known.retain(|_, (appearance, _)| Arc::strong_count(appearance) > 1);
+        let mut mipmaps = Mipmaps::default();
+        let bodies = Group::new(bodies.iter().map(|body| Instance {
+            prototype: prototype(&mut known, &mut mipmaps, &body.appearance),
+            world_from_instance: affine(body.world_from_body),
+            label: scene.label_of_owner(body.owner),
+            is_one_sided: carrier == Some(body.owner),
+        }));
+        Snapshot { scene, ruts, bodies }
+    }
+}

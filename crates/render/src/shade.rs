@@ -1,0 +1,155 @@
+//! Gives each pixel of a block its colour, once its nearest surface is known.
+
+use glamx::{Affine3A, Vec2, Vec3};
+use headland_model::appearance::Class;
+
+use crate::ground::GroundHits;
+use crate::lanes::*;
+use crate::light::Patch;
+use crate::raster::{Drawn, NOTHING, at_rays};
+use crate::scene::Scene;
+use crate::shadow::ShadowReader;
+use crate::texture::{Samples, linear};
+use crate::walk::Source;
+
+/// What a block of pixels sees.
+pub(crate) struct Block<S: Simd> {
+    /// The rays in the optical frame, at z = 1.
+    pub(crate) x: Floats<S>,
+    pub(crate) y: Floats<S>,
+    /// The same rays in the world's axes.
+    pub(crate) directions: Vectors<S>,
+    /// Infinite for the sky.
+    pub(crate) depth_m: Floats<S>,
+    /// Indices of drawn triangles, or `NOTHING` for the ground and the sky.
+    pub(crate) triangles: Words<S>,
+    pub(crate) ground: GroundHits<S>,
+}
+
+pub(crate) struct Shader<'a> {
+    pub(crate) scene: &'a Scene,
+    pub(crate) shadows: ShadowReader<'a>,
+    pub(crate) world_from_optical: Affine3A,
+    /// The area of a pixel at z = 1.
+    pub(crate) pixel_area: f32,
+}
+
+impl Shader<'_> {
+    #[inline(always)]
+    pub(crate) fn radiance<S: Simd>(&mut self, block: &Block<S>, drawn: &[Drawn]) -> Vectors<S> {
+        let (simd, light) = (block.x.simd, &self.scene.light);
+        let length = block.directions.dot(block.directions).sqrt();
+        let gaze = block.directions * length.recip();
+        let (is_solid, is_triangle) =
+            (block.depth_m.simd_lt(f32::INFINITY), !block.triangles.simd_eq(NOTHING));
+        let mut radiance = gaze;
+        if is_solid.any_false() {
+            radiance = light.sky(gaze);
+        }
+        if is_solid.all_false() {
+            return radiance;
+        }
+        let depth_m = is_solid.select(block.depth_m, splat(simd, 1.0));
+        let at_m = Vectors::splat(simd, self.world_from_optical.translation.into())
+            + block.directions * depth_m;
+        let mut patch = Patch { albedo: gaze, normal: gaze, leafiness: splat(simd, 0.0) };
+        let is_ground = is_solid & !is_triangle;
+        if let Some(lane) = LaneSet::of(is_ground).next() {
+            let slant = gaze.z[lane].abs().max(0.02);
+            let footprint_m2 = self.pixel_area * depth_m[lane] * depth_m[lane] / slant;
+            patch = self.scene.soil.patch(at_m, &block.ground, footprint_m2);
+        }
+        if is_triangle.any_true() {
+            self.add_triangles(block, drawn, is_triangle, &mut patch);
+        }
+        let distance_m = depth_m * length;
+        let facing = patch.normal.along(light.sun);
+        let may_be_lit = is_solid & (facing.simd_gt(0.0) | patch.leafiness.simd_gt(0.0));
+        let sunny_side = patch.normal * splat(simd, 1.0).copysign(facing);
+        let sunlit = self.shadows.sunlit(at_m, sunny_side, distance_m, may_be_lit);
+        radiance.with(is_solid, light.surface(&patch, sunlit, gaze, distance_m))
+    }
+
+    /// Fills the masked lanes of the patch, one triangle at a time.
+    #[inline(always)]
+    fn add_triangles<S: Simd>(
+        &self,
+        block: &Block<S>,
+        drawn: &[Drawn],
+        mask: Mask<S>,
+        patch: &mut Patch<S>,
+    ) {
+        let simd = block.x.simd;
+        let (mut waiting, mut is_textured, mut samples) =
+            (mask, Mask::splat(simd, false), Samples::new(simd));
+        while let Some(lane) = LaneSet::of(waiting).next() {
+            let same = block.triangles.simd_eq(block.triangles[lane]);
+            waiting &= !same;
+            let Drawn { source: Source { instance, face }, edges, plane } =
+                &drawn[block.triangles[lane] as usize];
+            let (prototype, face) =
+                (&instance.prototype, &instance.prototype.faces[*face as usize]);
+            let surface = &prototype.surfaces[face.surface as usize];
+            let [a, b, c] = face.vertices.map(|index| &prototype.vertices[index as usize]);
+            let weights = Weights::new(edges, block.x, block.y);
+
+            let normal = if surface.is_smooth {
+                let turn = |normal: Vec3| instance.world_from_instance.transform_vector3(normal);
+                weights.vectors([turn(a.normal), turn(b.normal), turn(c.normal)])
+            } else {
+                Vectors::splat(simd, self.world_from_optical.transform_vector3(*plane))
+            };
+            patch.normal = patch.normal.with(same, normal);
+            patch.albedo = patch.albedo.with(same, weights.vectors([a.colour, b.colour, c.colour]));
+            let leafiness = f32::from(matches!(surface.class, Class::Leaf | Class::Weed));
+            patch.leafiness = same.select(splat(simd, leafiness), patch.leafiness);
+            if let Some(texture) = &surface.texture {
+                // A pixel covers z³ |plane| of the plane for each unit of its own area.
+                let covered_m2 = self.pixel_area * block.depth_m[lane].powi(3) * plane.length();
+                let [u, v] = weights.coordinates([a.uv, b.uv, c.uv]);
+                samples.take(texture, u, v, covered_m2 * face.texels_per_m2, same);
+                is_textured |= same;
+            }
+        }
+        if is_textured.any_true() {
+            let [red, green, blue, _] = samples.filtered();
+            let tint = Vectors { x: linear(red), y: linear(green), z: linear(blue) };
+            patch.albedo = patch.albedo.with(is_textured, patch.albedo * tint);
+        }
+        let toward_eye = splat(simd, 1.0).copysign(-patch.normal.dot(block.directions));
+        patch.normal = patch.normal.with(mask, patch.normal.normalized() * toward_eye);
+    }
+}
+
+/// The weights of a triangle's second and third corner at each pixel.
+struct Weights<S: Simd>(Floats<S>, Floats<S>);
+
+impl<S: Simd> Weights<S> {
+    #[inline(always)]
+    fn new(&[a, b, c]: &[Vec3; 3], x: Floats<S>, y: Floats<S>) -> Self {
+        let (a, b, c) = (at_rays(a, x, y), at_rays(b, x, y), at_rays(c, x, y));
+        let scale = (a + b + c).max(1e-30).recip();
+        Weights(b * scale, c * scale)
+    }
+
+    #[inline(always)]
+    fn blend(&self, first: f32, to_second: f32, to_third: f32) -> Floats<S> {
+        self.0 * to_second + self.1 * to_third + first
+    }
+
+    #[inline(always)]
+    fn vectors(&self, [a, b, c]: [Vec3; 3]) -> Vectors<S> {
+        let (b, c) = (b - a, c - a);
+        Vectors {
+            x: self.blend(a.x, b.x, c.x),
+            y: self.blend(a.y, b.y, c.y),
+            z: self.blend(a.z, b.z, c.z),
+        }
+    }
+
+    #[inline(always)]
+    fn coordinates(&self, [a, b, c]: [Vec2; 3]) -> [Floats<S>; 2] {
+        let (b, c) = (b - a, c - a);
+        [self.blend(a.x, b.x, c.x), self.blend(a.y, b.y, c.y)]
+    }
+}

@@ -1,0 +1,286 @@
+//! Shadow maps: how near to the sun the first surface lies along each of its rays.
+//!
+//! The fixed world's map is cut into square pages at several scales, and a page is cast when a
+//! pixel first needs it, so its cost follows what is seen and not the size of the field. Each
+//! robot or mover gets one small page of its own in each frame.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use glamx::{Affine3A, Vec2, Vec3};
+
+use crate::beam::Beam;
+use crate::bvh::Bounds;
+use crate::grid::{Grid, Quads};
+use crate::ground::Ground;
+use crate::lanes::*;
+use crate::scene::{Group, Scene, Snapshot};
+use crate::walk::{Walker, view_from_world};
+
+/// Texels along a page. Neighbouring pages share their outermost ones.
+const PAGE: usize = 64;
+const PAGE_STEP: f32 = PAGE as f32 - 1.0;
+const FINEST_TEXEL_M: f32 = 0.01;
+/// Texels double in size each time that the distance from the eye does, from twice this on.
+const FINEST_RANGE_M: f32 = 2.0;
+/// Farther from the eye, nothing is in shadow.
+const RANGE_M: f32 = 1000.0;
+/// Beyond this many pages (64 MB), the half that were used least recently are dropped.
+const MOST_PAGES: usize = 4096;
+/// How far away a hill may be that casts a shadow.
+const HILL_RANGE_M: f32 = 3000.0;
+
+/// The scale, column and row of a page.
+type Key = [i32; 3];
+/// Without a grid, nothing casts a shadow there.
+type Page = Arc<OnceLock<Option<Grid>>>;
+
+pub(crate) struct Shadows {
+    /// The sun's rays run along z in this frame.
+    sun_from_world: Affine3A,
+    /// Each page with the count of requests when it was last used, and that count now.
+    pages: Mutex<(HashMap<Key, (Page, u64)>, u64)>,
+}
+
+impl Shadows {
+    pub(crate) fn new(sun: Vec3) -> Shadows {
+        Shadows {
+            sun_from_world: view_from_world(Vec3::ZERO, -sun, Vec3::X),
+            pages: Mutex::default(),
+        }
+    }
+
+    fn page(&self, key: Key) -> Page {
+        let (pages, clock) = &mut *self.pages.lock().unwrap_or_else(PoisonError::into_inner);
+        *clock += 1;
+        if pages.len() >= MOST_PAGES {
+            let mut uses: Vec<u64> = pages.values().map(|&(_, used)| used).collect();
+            let median = *uses.select_nth_unstable(MOST_PAGES / 2).1;
+            pages.retain(|_, &mut (_, used)| used > median);
+        }
+        let (page, used) = pages.entry(key).or_default();
+        *used = *clock;
+        page.clone()
+    }
+}
+
+/// Where a page lies in the sun's frame.
+#[derive(Clone, Copy)]
+struct Window {
+    corner_m: Vec2,
+    texel_m: f32,
+    depths_m: [f32; 2],
+}
+
+impl Window {
+    #[inline(never)]
+    fn cast(&self, scene: &Scene, group: &Group, hills: Option<&Ground>) -> Option<Grid> {
+        let world_from_sun = scene.shadows.sun_from_world.inverse();
+        dispatch!(scene.level, simd => self.cast_blocks(simd, &world_from_sun, group, hills))
+    }
+
+    #[inline(always)]
+    fn cast_blocks<S: Simd>(
+        &self,
+        simd: S,
+        world_from_sun: &Affine3A,
+        group: &Group,
+        hills: Option<&Ground>,
+    ) -> Option<Grid> {
+        const BLOCKS: usize = PAGE / 4;
+        let (mut blocks, mut walker, mut is_empty) = (Vec::new(), Walker::default(), true);
+        let directions = Vectors::splat(simd, world_from_sun.matrix3.z_axis.into());
+        let [start_m, end_m] = self.depths_m;
+        for block in 0..BLOCKS * BLOCKS {
+            let x = Floats::from_fn(simd, |lane| (block % BLOCKS * 4 + lane % 4) as f32);
+            let y = Floats::from_fn(simd, |lane| (block / BLOCKS * 4 + lane / 4) as f32);
+            let (x, y) = (x * self.texel_m + self.corner_m.x, y * self.texel_m + self.corner_m.y);
+            let origins = Vectors { x, y, z: splat(simd, start_m) }.transformed(world_from_sun);
+            let mut beam = Beam::new(origins, directions, 0.0, splat(simd, end_m - start_m));
+            beam.cast(group, &mut walker);
+            let mut distances_m =
+                beam.has_hit().select(beam.distances_m(), splat(simd, f32::INFINITY));
+            if let Some(hills) = hills {
+                distances_m =
+                    distances_m.min(hills.cast_virgin(origins, directions, beam.distances_m()).t);
+            }
+            is_empty &= distances_m.simd_eq(f32::INFINITY).all_true();
+            blocks.push(*(distances_m + start_m));
+        }
+        let depth =
+            |i: usize, j: usize| blocks[j / 4 * BLOCKS + i / 4][j % 4 * 4 + i % 4].to_bits();
+        (!is_empty).then(|| Grid::new(PAGE, PAGE, depth))
+    }
+}
+
+/// The shadow of one robot or mover.
+pub(crate) struct BodyShadow {
+    window: Window,
+    page: OnceLock<Option<Grid>>,
+}
+
+impl BodyShadow {
+    pub(crate) fn of_all(snapshot: &Snapshot) -> Vec<BodyShadow> {
+        let mut owners = BTreeMap::new();
+        for body in &snapshot.bodies.instances {
+            let sun_from_body = snapshot.scene.shadows.sun_from_world * body.world_from_instance;
+            let bounds = owners.entry(body.label).or_insert(Bounds::EMPTY);
+            *bounds = bounds.union(body.prototype.bvh.bounds.transformed(&sun_from_body));
+        }
+        let shadow = |Bounds { min, max }: Bounds| {
+            let texel_m = (max - min).truncate().max_element().max(0.1) / (PAGE_STEP - 2.0);
+            let window = Window {
+                corner_m: min.truncate() - texel_m,
+                texel_m,
+                depths_m: [min.z - 0.01, max.z + 0.01],
+            };
+            BodyShadow { window, page: OnceLock::new() }
+        };
+        owners.into_values().map(shadow).collect()
+    }
+}
+
+/// Reads shadows for one thread, and remembers the last few pages that it used.
+pub(crate) struct ShadowReader<'a> {
+    snapshot: &'a Snapshot<'a>,
+    bodies: &'a [BodyShadow],
+    recent: [Option<(Key, Page)>; 64],
+}
+
+impl<'a> ShadowReader<'a> {
+    pub(crate) fn new(snapshot: &'a Snapshot<'a>, bodies: &'a [BodyShadow]) -> Self {
+        ShadowReader { snapshot, bodies, recent: [const { None }; 64] }
+    }
+
+    #[inline(always)]
+    fn page(&mut self, key @ [scale, column, row]: Key) -> Option<&Grid> {
+        let (scene, slot) = (
+            self.snapshot.scene,
+            &mut self.recent[(scale & 3 | (column & 3) << 2 | (row & 3) << 4) as usize],
+        );
+        slot.take_if(|(held, _)| *held != key);
+        let (_, page) = slot.get_or_insert_with(|| (key, scene.shadows.page(key)));
+        page.get_or_init(|| cast_page(scene, key)).as_ref()
+    }
+
+    /// The share of the sun that reaches the masked points. `normal` is on their sunny side.
+    #[inline(always)]
+    pub(crate) fn sunlit<S: Simd>(
+        &mut self,
+        at_m: Vectors<S>,
+        normal: Vectors<S>,
+        distance_m: Floats<S>,
+        mask: Mask<S>,
+    ) -> Floats<S> {
+        let (simd, scene) = (distance_m.simd, self.snapshot.scene);
+        let (at_m, normal) = (
+            at_m.transformed(&scene.shadows.sun_from_world),
+            normal.rotated(&scene.shadows.sun_from_world.matrix3),
+        );
+        let exponent = (distance_m * FINEST_RANGE_M.recip()).max(1.0).bitcast::<Ints<S>>() >> 23;
+        let (scale, texel_m) =
+            (exponent - 127, (exponent << 23).bitcast::<Floats<S>>() * FINEST_TEXEL_M);
+        let lifted = lift(at_m, normal, texel_m);
+        let per_page = (texel_m * PAGE_STEP).recip();
+        let (x, y) = (lifted.x * per_page, lifted.y * per_page);
+        let (column, row) = (x.floor().to_int::<Ints<S>>(), y.floor().to_int::<Ints<S>>());
+        let place = Place::new((x - x.floor()) * PAGE_STEP, (y - y.floor()) * PAGE_STEP);
+
+        let (mut quads, mut covered) = (Quads::default(), Mask::splat(simd, false));
+        let mut waiting = mask & distance_m.simd_lt(RANGE_M);
+        while let Some(lane) = LaneSet::of(waiting).next() {
+            let same = waiting
+                & scale.simd_eq(scale[lane])
+                & column.simd_eq(column[lane])
+                & row.simd_eq(row[lane]);
+            if let Some(grid) = self.page([scale[lane], column[lane], row[lane]]) {
+                grid.fetch(place.texel, LaneSet::of(same), &mut quads);
+                covered |= same;
+            }
+            waiting &= !same;
+        }
+        let mut sunlit = covered.select(place.sunlit(&quads, lifted.z), splat(simd, 1.0));
+        for body in self.bodies {
+            sunlit *= self.past_body(body, at_m, normal, mask);
+        }
+        sunlit
+    }
+
+    #[inline(always)]
+    fn past_body<S: Simd>(
+        &self,
+        body: &BodyShadow,
+        at_m: Vectors<S>,
+        normal: Vectors<S>,
+        mask: Mask<S>,
+    ) -> Floats<S> {
+        let (simd, Window { corner_m, texel_m, .. }) = (at_m.x.simd, body.window);
+        let (lifted, open) = (lift(at_m, normal, splat(simd, texel_m)), splat(simd, 1.0));
+        let (x, y) =
+            ((lifted.x - corner_m.x) * texel_m.recip(), (lifted.y - corner_m.y) * texel_m.recip());
+        let inside = mask & x.min(y).simd_ge(0.0) & x.max(y).simd_lt(PAGE_STEP);
+        if inside.all_false() {
+            return open;
+        }
+        let cast = || body.window.cast(self.snapshot.scene, &self.snapshot.bodies, None);
+        let Some(grid) = body.page.get_or_init(cast) else { return open };
+        let (place, mut quads) = (Place::new(x, y), Quads::default());
+        grid.fetch(place.texel, LaneSet::of(inside), &mut quads);
+        inside.select(place.sunlit(&quads, lifted.z), open)
+    }
+}
+
+fn cast_page(scene: &Scene, [scale, column, row]: Key) -> Option<Grid> {
+    let texel_m = FINEST_TEXEL_M * (1 << scale) as f32;
+    let corner_m = Vec2::new(column as f32, row as f32) * PAGE_STEP * texel_m;
+    let hills = Some(&scene.ground).filter(|ground| ground.has_hills);
+    let objects = scene.objects.bvh.bounds.transformed(&scene.shadows.sun_from_world);
+    let (min, max) = (objects.min.truncate(), objects.max.truncate());
+    let depths_m = match hills {
+        Some(_) => [-HILL_RANGE_M, HILL_RANGE_M],
+        None if corner_m.cmple(max).all() && (corner_m + PAGE_STEP * texel_m).cmpge(min).all() => {
+            [objects.min.z - 0.01, objects.max.z + 0.01]
+        }
+        None => return None,
+    };
+    Window { corner_m, texel_m, depths_m }.cast(scene, &scene.objects, hills)
+}
+
+/// Moves points off their surface and toward the sun, so that they do not shade themselves.
+#[inline(always)]
+fn lift<S: Simd>(at_m: Vectors<S>, normal: Vectors<S>, texel_m: Floats<S>) -> Vectors<S> {
+    let lifted = at_m + normal * (texel_m * 1.2);
+    Vectors { z: lifted.z - texel_m, ..lifted }
+}
+
+/// Points in a page, each between four texels.
+struct Place<S: Simd> {
+    texel: [Ints<S>; 2],
+    share: [Floats<S>; 2],
+}
+
+impl<S: Simd> Place<S> {
+    #[inline(always)]
+    fn new(x: Floats<S>, y: Floats<S>) -> Self {
+        let (column, row) = (x.floor().min(PAGE_STEP - 1.0), y.floor().min(PAGE_STEP - 1.0));
+        Place { texel: [column.to_int(), row.to_int()], share: [x - column, y - row] }
+    }
+
+    /// Percentage-closer filtering (Reeves, Salesin and Cook, 1987).
+    #[inline(always)]
+    fn sunlit(&self, quads: &Quads, depth_m: Floats<S>) -> Floats<S> {
+        let ([a, b, c, d], [across, up]) = (quads.floats(depth_m.simd), self.share);
+        let (lit, dark) = (splat(depth_m.simd, 1.0), splat(depth_m.simd, 0.0));
+        let lower = lerp(
+            a.simd_gt(depth_m).select(lit, dark),
+            b.simd_gt(depth_m).select(lit, dark),
+            across,
+        );
+        let upper = lerp(
+            c.simd_gt(depth_m).select(lit, dark),
+            d.simd_gt(depth_m).select(lit, dark),
+            across,
+        );
+        lerp(lower, upper, up)
+    }
+}

@@ -1,0 +1,187 @@
+//! How the ground looks: the soil's colour, with clods, stones and patches of grass.
+
+use std::f32::consts::TAU;
+use std::sync::LazyLock;
+
+use glamx::{Vec2, Vec3};
+use headland_model::random::Stream;
+use headland_model::soil::SoilMap;
+use headland_model::world::World;
+
+use crate::ground::GroundHits;
+use crate::lanes::*;
+use crate::light::Patch;
+use crate::texture::Mipmap;
+
+const SIZE: usize = 512;
+/// The pattern is laid over the ground twice: it repeats after these lengths.
+const FINE_REPEAT_M: f32 = 2.3;
+const COARSE_REPEAT_M: f32 = 29.0;
+const FRESH_GRASS: Vec3 = Vec3::new(0.1, 0.19, 0.035);
+const DRY_GRASS: Vec3 = Vec3::new(0.27, 0.27, 0.08);
+/// A rut this deep has lost its grass, and shows darker, moist soil.
+const BARE_RUT_M: f32 = 0.008;
+
+pub(crate) struct SoilLook {
+    map: SoilMap,
+    /// For each soil its colour, and 1 if grass grows on it.
+    looks: Vec<[f32; 4]>,
+}
+
+impl SoilLook {
+    pub(crate) fn new(world: &World) -> SoilLook {
+        let look = |colour: Vec3| {
+            let is_earth = colour.x < 0.35 && colour.x > 1.5 * colour.z;
+            colour.extend(f32::from(is_earth && world.has_atmosphere)).to_array()
+        };
+        let looks = world.soils.soils.iter().map(|soil| look(soil.colour)).collect();
+        SoilLook { map: world.soils.clone(), looks }
+    }
+
+    #[inline]
+    fn index_at(&self, at_m: Vec3) -> usize {
+        self.map.index_at(at_m.truncate().as_dvec2())
+    }
+
+    /// Soils reflect a little more in the near infrared than in the red.
+    #[inline]
+    pub(crate) fn reflectivity(&self, at_m: Vec3) -> f32 {
+        (1.1 * self.looks[self.index_at(at_m)][0]).min(1.0)
+    }
+
+    /// The ground at some points, where a pixel covers `footprint_m2`.
+    #[inline(always)]
+    pub(crate) fn patch<S: Simd>(
+        &self,
+        at_m: Vectors<S>,
+        hits: &GroundHits<S>,
+        footprint_m2: f32,
+    ) -> Patch<S> {
+        let simd = at_m.x.simd;
+        let (colour, fertility) = self.looks_at(at_m);
+        let texels = |repeat_m: f32| footprint_m2 * (SIZE as f32 / repeat_m).powi(2);
+        let (u, v) = (at_m.x * FINE_REPEAT_M.recip(), at_m.y * FINE_REPEAT_M.recip());
+        let [clods, blades, straw, tufts] = pattern().sample(u, v, texels(FINE_REPEAT_M));
+        let (u, v) = (
+            Vec3::new(0.8, 0.6, 0.0) / COARSE_REPEAT_M,
+            Vec3::new(-0.6, 0.8, 0.0) / COARSE_REPEAT_M,
+        );
+        let [mottle, _, dryness, meadow] =
+            pattern().sample(at_m.along(u), at_m.along(v), texels(COARSE_REPEAT_M));
+
+        let pressed = unit_clamp(hits.rut_depth_m * BARE_RUT_M.recip());
+        let shade =
+            (clods * 1.7 + 0.15) * (mottle * 0.5 + dryness * 0.4 + 0.55) * (1.0 - pressed * 0.42);
+        let growth = meadow * 1.2 + tufts * 0.6 + blades * 0.55 - 1.08;
+        let cover = unit_clamp(growth * 6.0) * fertility * (1.0 - pressed);
+        let withered = unit_clamp(dryness + straw - 0.6);
+        let grass =
+            Vectors::splat(simd, FRESH_GRASS).lerp(Vectors::splat(simd, DRY_GRASS), withered);
+        let albedo = (colour * shade).lerp(grass * (blades * 1.5 + 0.3), cover);
+        Patch { albedo, normal: hits.normal(), leafiness: splat(simd, 0.0) }
+    }
+
+    /// A block whose four corners lie on one soil is taken to lie on it wholly.
+    #[inline(always)]
+    fn looks_at<S: Simd>(&self, at_m: Vectors<S>) -> (Vectors<S>, Floats<S>) {
+        let (simd, first) = (at_m.x.simd, self.index_at(at_m.lane(0)));
+        if self.map.patches.is_empty()
+            || [3, 12, 15].iter().all(|&lane| self.index_at(at_m.lane(lane)) == first)
+        {
+            let [red, green, blue, fertility] = self.looks[first];
+            return (Vectors::splat(simd, Vec3::new(red, green, blue)), splat(simd, fertility));
+        }
+        let mut looks = [Stored::default(); 4];
+        for lane in 0..LANES {
+            let look = self.looks[self.index_at(at_m.lane(lane))];
+            (0..4).for_each(|channel| looks[channel].0[lane] = look[channel]);
+        }
+        let [colour @ .., fertility] = &looks;
+        (Vectors::load(simd, colour), fertility.load(simd))
+    }
+}
+
+/// Four repeating patterns around ½: clods and stones, blades of grass, and two of smooth noise.
+#[inline]
+pub(crate) fn pattern() -> &'static Mipmap {
+    static PATTERN: LazyLock<Mipmap> = LazyLock::new(|| {
+        let stream = Stream::new(0);
+        let channels = [
+            clods(stream.named("clods")),
+            blades(stream.named("blades")),
+            noise(stream.named("dryness"), 16, 0.7),
+            noise(stream.named("meadow"), 8, 0.62),
+        ];
+        Mipmap::from_fn([SIZE; 2], |u, v| {
+            [0, 1, 2, 3].map(|c| (channels[c][v * SIZE + u] * 255.0) as u8)
+        })
+    });
+    &PATTERN
+}
+
+/// Octaves of value noise from `coarsest` cells across, each `persistence` times the one before.
+fn noise(stream: Stream, coarsest: usize, persistence: f32) -> Vec<f32> {
+    let (mut sum, mut cells, mut amplitude) =
+        (vec![0.5; SIZE * SIZE], coarsest, 0.32 * (1.0 - persistence).sqrt() * 1.4);
+    while cells < SIZE {
+        let mut draws = stream.at(cells as u64);
+        let nodes: Vec<f32> = (0..cells * cells).map(|_| draws.between(-1.0, 1.0) as f32).collect();
+        let spans: Vec<_> = (0..SIZE)
+            .map(|texel| {
+                let (node, share) =
+                    (texel * cells / SIZE, (texel * cells % SIZE) as f32 / SIZE as f32);
+                (node, (node + 1) % cells, share * share * (3.0 - 2.0 * share))
+            })
+            .collect();
+        for (row, &(top, bottom, down)) in sum.chunks_mut(SIZE).zip(&spans) {
+            let column =
+                |i: usize| nodes[top * cells + i] * (1.0 - down) + nodes[bottom * cells + i] * down;
+            let line: Vec<f32> = (0..cells).map(column).collect();
+            for (value, &(left, right, across)) in row.iter_mut().zip(&spans) {
+                *value += amplitude * (line[left] * (1.0 - across) + line[right] * across);
+            }
+        }
+        (cells, amplitude) = (cells * 2, amplitude * persistence);
+    }
+    sum
+}
+
+fn texel(at: Vec2) -> usize {
+    let [u, v] = at.as_ivec2().to_array().map(|index| index as usize % SIZE);
+    v * SIZE + u
+}
+
+/// Crumbly soil with lumps, each lit from one side and shaded on the other.
+fn clods(stream: Stream) -> Vec<f32> {
+    let mut image: Vec<f32> =
+        noise(stream, 16, 0.9).iter().map(|value| 0.15 + 0.7 * value).collect();
+    let mut draws = stream.named("lumps").at(0);
+    for _ in 0..5000 {
+        let [x, y, size, tone] = [(); 4].map(|()| draws.uniform() as f32);
+        let (centre, radius) = ((Vec2::new(x, y) + 1.0) * SIZE as f32, 1.0 + 5.0 * size.powi(6));
+        let reach = (1.5 * radius) as i32 + 1;
+        for step in (-reach..=reach)
+            .flat_map(|i| (-reach..=reach).map(move |j| Vec2::new(i as f32, j as f32)))
+        {
+            let (offset, value) = (step / radius, &mut image[texel(centre + step)]);
+            if offset.length() < 1.0 {
+                *value = 0.5 * *value + 0.24 + 0.25 * tone.powi(4) + 0.1 * (offset.x - offset.y);
+            } else if offset.distance(Vec2::new(-0.35, 0.35)) < 1.0 {
+                *value *= 0.65;
+            }
+        }
+    }
+    image
+}
+
+fn blades(stream: Stream) -> Vec<f32> {
+    let (mut image, mut draws) = (vec![0.2; SIZE * SIZE], stream.at(0));
+    for _ in 0..45_000 {
+        let [x, y, turn, tone] = [(); 4].map(|()| draws.uniform() as f32);
+        let (root, heading) = ((Vec2::new(x, y) + 1.0) * SIZE as f32, Vec2::from_angle(TAU * turn));
+        for step in (0..11).map(|step| step as f32) {
+            image[texel(root + heading * step)] = 0.2 + 0.45 * tone + 0.025 * step;
+        }
+    }
+    image
+}
