@@ -38,20 +38,27 @@ type Page = Arc<OnceLock<Option<Grid>>>;
 pub(crate) struct Shadows {
     /// The sun's rays run along z in this frame.
     sun_from_world: Affine3A,
-    /// Each page with the count of requests when it was last used, and that count now.
-    pages: Mutex<(HashMap<Key, (Page, u64)>, u64)>,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    /// Each with the clock's value when it was last used.
+    pages: HashMap<Key, (Page, u64)>,
+    clock: u64,
 }
 
 impl Shadows {
     pub(crate) fn new(sun: Vec3) -> Shadows {
         Shadows {
             sun_from_world: view_from_world(Vec3::ZERO, -sun, Vec3::X),
-            pages: Mutex::default(),
+            cache: Mutex::default(),
         }
     }
 
     fn page(&self, key: Key) -> Page {
-        let (pages, clock) = &mut *self.pages.lock().unwrap_or_else(PoisonError::into_inner);
+        let Cache { pages, clock } =
+            &mut *self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         *clock += 1;
         if pages.len() >= MOST_PAGES {
             let mut uses: Vec<u64> = pages.values().map(|&(_, used)| used).collect();

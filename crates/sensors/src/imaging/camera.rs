@@ -1,0 +1,230 @@
+//! A colour camera beside a stereo depth camera.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use headland_messages::{CameraInfo, Header, Image, PointCloud2};
+use headland_model::geometry::Pose;
+use headland_model::random::Stream;
+use headland_model::sensor::imaging::{CameraSpec, Optics};
+use headland_model::time::Nanos;
+use headland_render::{CAMERA_FROM_OPTICAL, Frame, Layers, Lens, Snapshot};
+
+use super::colour::Exposure;
+use super::depth::Stereo;
+use super::noise::Noise;
+use super::registration::Registration;
+use super::{Moment, cloud};
+
+pub struct Camera {
+    spec: CameraSpec,
+    stream: Stream,
+    colour: Imager,
+    depth: Imager,
+    registration: Registration,
+}
+
+/// The messages that a capture is to give.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CameraOutputs {
+    pub colour: bool,
+    pub depth: bool,
+    pub aligned: bool,
+    pub points: bool,
+    pub classes: bool,
+    pub instances: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Capture {
+    /// `rgb8`.
+    pub colour: Option<Image>,
+    /// `16UC1` in millimetres, with 0 for no depth.
+    pub depth: Option<Image>,
+    /// The depth image with the colour camera's pixels and CameraInfo.
+    pub aligned: Option<Image>,
+    /// `x y z rgb` in the depth camera's optical frame.
+    pub points: Option<PointCloud2>,
+    /// `mono8`: the `Class` of each colour pixel.
+    pub classes: Option<Image>,
+    /// `32SC1`: the instance label of each colour pixel.
+    pub instances: Option<Image>,
+}
+
+struct Imager {
+    optics: Optics,
+    frame: String,
+    camera_from_optical: Pose,
+    lens: OnceLock<Lens>,
+    /// Frames whose memory can be used again.
+    spare: Mutex<Vec<Frame>>,
+}
+
+impl Camera {
+    /// `spec` must have passed its `check`. The optical frames are `<name>_color_optical_frame`
+    /// and `<name>_depth_optical_frame`.
+    pub fn new(spec: &CameraSpec, name: &str, stream: Stream) -> Camera {
+        Camera {
+            spec: spec.clone(),
+            stream,
+            colour: Imager::new(&spec.colour, format!("{name}_color_optical_frame")),
+            depth: Imager::new(&spec.depth, format!("{name}_depth_optical_frame")),
+            registration: Registration::new(spec),
+        }
+    }
+
+    /// The colour and the depth optical frame: each one's name, and its pose in the camera's frame.
+    pub fn optical_frames(&self) -> [(&str, Pose); 2] {
+        [&self.colour, &self.depth].map(|imager| (&*imager.frame, imager.camera_from_optical))
+    }
+
+    /// Describes the colour, aligned and label images.
+    pub fn colour_info(&self, time: Nanos) -> CameraInfo {
+        self.colour.info(time)
+    }
+
+    pub fn depth_info(&self, time: Nanos) -> CameraInfo {
+        self.depth.info(time)
+    }
+
+    /// Renders only what `wanted` needs. No output depends on which others are wanted.
+    pub fn capture(
+        &self,
+        moment: &Moment,
+        world_from_camera: Pose,
+        wanted: CameraOutputs,
+    ) -> Capture {
+        let snapshot = Snapshot::new(&moment.scene, &moment.ruts, &moment.bodies, moment.carrier);
+        let needs_depth = wanted.depth || wanted.aligned || wanted.points;
+        let (mut capture, depth) = rayon::join(
+            || self.capture_colour(moment, &snapshot, world_from_camera, wanted),
+            || needs_depth.then(|| self.measure_depth(moment, &snapshot, world_from_camera)),
+        );
+        let Some(depth) = depth else { return capture };
+        let colour = capture.colour.as_ref().filter(|_| wanted.points);
+        let (aligned, points) = rayon::join(
+            || wanted.aligned.then(|| self.registration.aligned(&depth)),
+            || colour.map(|colour| self.registration.points(&depth, colour.data.as_chunks().0)),
+        );
+        let header = Header::new(moment.time, &self.depth.frame);
+        capture.points = points.map(|data| cloud::COLOURED.cloud(header, 1, true, data));
+        capture.aligned =
+            aligned.map(|pixels| self.colour.image(moment.time, "16UC1", pixels.into_flattened()));
+        capture.depth =
+            wanted.depth.then(|| self.depth.image(moment.time, "16UC1", depth.into_flattened()));
+        capture.colour.take_if(|_| !wanted.colour);
+        capture
+    }
+
+    fn capture_colour(
+        &self,
+        moment: &Moment,
+        snapshot: &Snapshot,
+        world_from_camera: Pose,
+        wanted: CameraOutputs,
+    ) -> Capture {
+        let layers = Layers {
+            depth: false,
+            colour: wanted.colour || wanted.points,
+            labels: wanted.classes || wanted.instances,
+        };
+        if layers == Layers::default() {
+            return Capture::default();
+        }
+        let image = |encoding, data| self.colour.image(moment.time, encoding, data);
+        let develop = |radiance| {
+            let noise = Noise::new(self.stream, "colour", moment.index);
+            Exposure::new(&self.spec, radiance, moment.noise_scale(self.spec.noise), noise)
+                .develop(radiance)
+        };
+        let frame = self.colour.render(snapshot, world_from_camera, f32::INFINITY, layers);
+        let instances =
+            || frame.instances.iter().map(|label| label.to_le_bytes()).collect::<Vec<_>>();
+        let capture = Capture {
+            colour: layers.colour.then(|| image("rgb8", develop(&frame.radiance))),
+            classes: wanted.classes.then(|| image("mono8", frame.classes.clone())),
+            instances: wanted.instances.then(|| image("32SC1", instances().into_flattened())),
+            ..Default::default()
+        };
+        self.colour.recycle(frame);
+        capture
+    }
+
+    fn measure_depth(
+        &self,
+        moment: &Moment,
+        snapshot: &Snapshot,
+        world_from_camera: Pose,
+    ) -> Vec<[u8; 2]> {
+        let (spec, layers) = (&self.spec, Layers { depth: true, ..Default::default() });
+        let frame = self.depth.render(snapshot, world_from_camera, spec.max_range_m as f32, layers);
+        let noise = Noise::new(self.stream, "depth", moment.index);
+        let stereo = Stereo::new(
+            spec,
+            moment.disturbance.bias as f32,
+            moment.noise_scale(spec.noise),
+            noise,
+        );
+        let pixels = stereo.measure(&frame.depth_m);
+        self.depth.recycle(frame);
+        pixels
+    }
+}
+
+impl Imager {
+    fn new(optics: &Optics, frame: String) -> Imager {
+        let camera_from_optical = Pose::from_parts(optics.position_m.into(), CAMERA_FROM_OPTICAL);
+        Imager {
+            optics: optics.clone(),
+            frame,
+            camera_from_optical,
+            lens: OnceLock::new(),
+            spare: Mutex::default(),
+        }
+    }
+
+    fn render(
+        &self,
+        snapshot: &Snapshot,
+        world_from_camera: Pose,
+        far_m: f32,
+        layers: Layers,
+    ) -> Frame {
+        let mut frame =
+            self.spare.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
+        let lens = self.lens.get_or_init(|| Lens::new(&self.optics));
+        snapshot.render(
+            lens,
+            world_from_camera * self.camera_from_optical,
+            far_m,
+            layers,
+            &mut frame,
+        );
+        frame
+    }
+
+    fn recycle(&self, frame: Frame) {
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner).push(frame);
+    }
+
+    fn image(&self, time: Nanos, encoding: &str, data: Vec<u8>) -> Image {
+        let Optics { width, height, .. } = self.optics;
+        let (header, step) = (Header::new(time, &self.frame), data.len() as u32 / height);
+        Image { header, height, width, encoding: encoding.into(), is_bigendian: 0, step, data }
+    }
+
+    fn info(&self, time: Nanos) -> CameraInfo {
+        let (focal, centre) = (self.optics.focal_length_px(), self.optics.centre_px());
+        let k = [[focal.x, 0.0, centre.x], [0.0, focal.y, centre.y], [0.0, 0.0, 1.0]];
+        CameraInfo {
+            header: Header::new(time, &self.frame),
+            height: self.optics.height,
+            width: self.optics.width,
+            distortion_model: "plumb_bob".into(),
+            d: self.optics.distortion.into(),
+            k,
+            r: headland_messages::diagonal([1.0; 3]),
+            p: k.map(|[a, b, c]| [a, b, c, 0.0]),
+            ..Default::default()
+        }
+    }
+}

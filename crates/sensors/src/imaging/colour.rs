@@ -1,0 +1,87 @@
+//! From the light at each pixel to the bytes of a colour image.
+
+use fearless_simd::{Level, dispatch};
+use headland_model::sensor::imaging::CameraSpec;
+use headland_render::srgb_byte;
+use rayon::prelude::*;
+
+use super::noise::Noise;
+
+const MID_GREY: f32 = 0.18;
+/// Rec. 709's shares of red, green and blue in brightness.
+const LUMINANCE: [f32; 3] = [0.2126, 0.7152, 0.0722];
+/// The meter reads one pixel in this many: a prime, so that they lie in no columns.
+const METER_STRIDE: usize = 97;
+/// How far automatic exposure may go from its setting for sunshine.
+const GAINS: [f32; 2] = [0.25, 16.0];
+/// Pixels in one task for the thread pool, and in one pass of the loops.
+const TASK: usize = 64 * RUN;
+const RUN: usize = 1024;
+
+pub(super) struct Exposure {
+    gain: f32,
+    /// The variance of a pixel is `shot_variance` times its signal, plus `read_variance`.
+    shot_variance: f32,
+    read_variance: f32,
+    noise: Noise,
+}
+
+impl Exposure {
+    pub(super) fn new(
+        spec: &CameraSpec,
+        radiance: &[Vec<f32>; 3],
+        noise_scale: f32,
+        noise: Noise,
+    ) -> Exposure {
+        let mean = |plane: &Vec<f32>| {
+            let metered = plane.iter().step_by(METER_STRIDE);
+            metered.clone().sum::<f32>() / metered.len() as f32
+        };
+        let brightness: f32 =
+            radiance.iter().zip(LUMINANCE).map(|(plane, share)| share * mean(plane)).sum();
+        let gain = if spec.auto_exposure {
+            (MID_GREY / brightness).clamp(GAINS[0], GAINS[1])
+        } else {
+            1.0
+        };
+        Exposure {
+            gain: gain * spec.exposure_ev.exp2() as f32,
+            shot_variance: spec
+                .full_well_electrons
+                .map_or(0.0, |full| noise_scale.powi(2) / full as f32),
+            read_variance: (noise_scale * spec.read_noise as f32).powi(2),
+            noise,
+        }
+    }
+
+    /// `rgb8` bytes.
+    pub(super) fn develop(&self, radiance: &[Vec<f32>; 3]) -> Vec<u8> {
+        let mut rgb = vec![0; 3 * radiance[0].len()];
+        rgb.as_chunks_mut().0.par_chunks_mut(TASK).enumerate().for_each(|(task, pixels)| {
+            for (run, pixels) in pixels.chunks_mut(RUN).enumerate() {
+                dispatch!(Level::new(), _ => self.develop_run(radiance, task * TASK + run * RUN, pixels));
+            }
+        });
+        rgb
+    }
+
+    #[inline(always)]
+    fn develop_run(&self, radiance: &[Vec<f32>; 3], first: usize, pixels: &mut [[u8; 3]]) {
+        let mut planes = [[0; RUN]; 3];
+        for (channel, bytes) in planes.iter_mut().enumerate() {
+            let first_index = (channel * radiance[0].len() + first) as u32;
+            for (i, (byte, light)) in bytes.iter_mut().zip(&radiance[channel][first..]).enumerate()
+            {
+                let signal = light * self.gain;
+                let deviation = (signal * self.shot_variance + self.read_variance).sqrt();
+                *byte = srgb_byte(signal + deviation * self.noise.bell(first_index + i as u32));
+            }
+        }
+        let [red, green, blue] = &planes;
+        for (pixel, ((&red, &green), &blue)) in
+            pixels.iter_mut().zip(red.iter().zip(green).zip(blue))
+        {
+            *pixel = [red, green, blue];
+        }
+    }
+}
