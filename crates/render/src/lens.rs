@@ -2,14 +2,11 @@
 //!
 //! The rasteriser tests triangles against these rays, so lens distortion needs no resampling.
 
-use glamx::{DQuat, DVec2, Vec2};
+use glamx::{DVec2, Vec2};
 use headland_model::sensor::imaging::Optics;
 
 use crate::lanes::{LANES, Stored};
 use crate::walk::Frustum;
-
-/// Turns an optical frame (z forward, x right) into its camera's axes (x forward, z up).
-pub const CAMERA_FROM_OPTICAL: DQuat = DQuat::from_xyzw(-0.5, 0.5, -0.5, 0.5);
 
 /// Pixels along each side of a block, which fills the lanes row by row.
 pub(crate) const BLOCK: usize = 4;

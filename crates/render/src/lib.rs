@@ -31,7 +31,7 @@ mod walk;
 mod tests;
 
 pub use frame::{Frame, Layers};
-pub use lens::{CAMERA_FROM_OPTICAL, Lens};
+pub use lens::Lens;
 pub use picture::{Picture, look_at, srgb_byte};
 pub use rays::{Hit, Ray};
 pub use scene::{Body, Scene, Snapshot};

@@ -3,7 +3,7 @@
 use headland_model::geometry::{DVec3, Pose, rotation_from_rpy};
 use headland_model::sensor::imaging::Optics;
 
-use crate::{CAMERA_FROM_OPTICAL, Frame, Layers, Lens, Snapshot};
+use crate::{Frame, Layers, Lens, Snapshot};
 
 /// Pictures are exposed a little brighter than a camera that is set for sunshine.
 const EXPOSURE: f32 = 1.25;
@@ -56,7 +56,7 @@ impl Snapshot<'_> {
         };
         let mut rgb = Vec::with_capacity(3 * width as usize * height as usize);
         if width > 0 && height > 0 {
-            let world_from_optical = world_from_camera * Pose::from_rotation(CAMERA_FROM_OPTICAL);
+            let world_from_optical = world_from_camera * optics.camera_from_optical();
             let (layers, mut frame) =
                 (Layers { colour: true, ..Default::default() }, Frame::default());
             self.render(&Lens::new(&optics), world_from_optical, f32::INFINITY, layers, &mut frame);

@@ -7,7 +7,7 @@ use headland_model::geometry::Pose;
 use headland_model::random::Stream;
 use headland_model::sensor::imaging::{CameraSpec, Optics};
 use headland_model::time::Nanos;
-use headland_render::{CAMERA_FROM_OPTICAL, Frame, Layers, Lens, Snapshot};
+use headland_render::{Frame, Layers, Lens, Snapshot};
 
 use super::colour::Exposure;
 use super::depth::Stereo;
@@ -53,7 +53,7 @@ pub struct Capture {
 struct Imager {
     optics: Optics,
     frame: String,
-    camera_from_optical: Pose,
+
     lens: OnceLock<Lens>,
     /// Frames whose memory can be used again.
     spare: Mutex<Vec<Frame>>,
@@ -74,7 +74,8 @@ impl Camera {
 
     /// The colour and the depth optical frame: each one's name, and its pose in the camera's frame.
     pub fn optical_frames(&self) -> [(&str, Pose); 2] {
-        [&self.colour, &self.depth].map(|imager| (&*imager.frame, imager.camera_from_optical))
+        [&self.colour, &self.depth]
+            .map(|imager| (&*imager.frame, imager.optics.camera_from_optical()))
     }
 
     /// Describes the colour, aligned and label images.
@@ -172,14 +173,7 @@ impl Camera {
 
 impl Imager {
     fn new(optics: &Optics, frame: String) -> Imager {
-        let camera_from_optical = Pose::from_parts(optics.position_m.into(), CAMERA_FROM_OPTICAL);
-        Imager {
-            optics: optics.clone(),
-            frame,
-            camera_from_optical,
-            lens: OnceLock::new(),
-            spare: Mutex::default(),
-        }
+        Imager { optics: optics.clone(), frame, lens: OnceLock::new(), spare: Mutex::default() }
     }
 
     fn render(
@@ -194,7 +188,7 @@ impl Imager {
         let lens = self.lens.get_or_init(|| Lens::new(&self.optics));
         snapshot.render(
             lens,
-            world_from_camera * self.camera_from_optical,
+            world_from_camera * self.optics.camera_from_optical(),
             far_m,
             layers,
             &mut frame,

@@ -1,9 +1,8 @@
 //! Carries measured depth into the colour camera's view, as a depth camera's driver does.
 
 use fearless_simd::{Level, dispatch};
-use headland_model::geometry::{DVec2, DVec3, Vec2, Vec3};
+use headland_model::geometry::{DVec2, Vec2, Vec3};
 use headland_model::sensor::imaging::{CameraSpec, Optics};
-use headland_render::CAMERA_FROM_OPTICAL;
 
 use super::cloud::COLOURED;
 
@@ -35,7 +34,8 @@ impl Registration {
             };
             (0..count).map(|pixel| ray(pixel) as f32).collect()
         };
-        let offset_m = DVec3::from(depth.position_m) - DVec3::from(colour.position_m);
+        let offset_m =
+            (colour.camera_from_optical().inverse() * depth.camera_from_optical()).translation;
         let corner = (colour.centre_px() + 0.5) / colour.focal_length_px();
         let border = (0..9).map(|k| DVec2::new((k % 3 - 1).into(), (k / 3 - 1).into()) * corner);
         let widest_ray =
@@ -43,7 +43,7 @@ impl Registration {
         Registration {
             colour: colour.clone(),
             rays: [rays(0, depth.width), rays(1, depth.height)],
-            offset_m: (CAMERA_FROM_OPTICAL.inverse() * offset_m).as_vec3(),
+            offset_m: offset_m.as_vec3(),
             widest_ray: widest_ray + depth.focal_length_px().recip(),
             half_footprint_px: (OVERLAP / 2.0 * colour.focal_length_px() / depth.focal_length_px())
                 .as_vec2(),

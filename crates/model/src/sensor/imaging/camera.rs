@@ -4,7 +4,10 @@ use serde::Deserialize;
 use super::{latency, range};
 use crate::bound;
 use crate::bounds::{non_negative, positive};
-use crate::geometry::DVec2;
+use crate::geometry::{DQuat, DVec2, Pose};
+
+/// Turns an optical frame (z forward, x right) into its camera's axes (x forward, z up).
+const CAMERA_FROM_OPTICAL: DQuat = DQuat::from_xyzw(-0.5, 0.5, -0.5, 0.5);
 
 /// A colour camera beside a stereo depth camera. The default has no flaws and one pair of optics.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -138,6 +141,11 @@ impl CameraSpec {
 }
 
 impl Optics {
+    /// The pose of the optical frame (z forward, x right) in the camera's frame.
+    pub fn camera_from_optical(&self) -> Pose {
+        Pose::from_parts(self.position_m.into(), CAMERA_FROM_OPTICAL)
+    }
+
     pub fn focal_length_px(&self) -> DVec2 {
         let focal =
             |pixels: u32, fov_deg: f64| pixels as f64 / 2.0 / (fov_deg.to_radians() / 2.0).tan();
