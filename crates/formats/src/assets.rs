@@ -12,23 +12,41 @@ use crate::resolver::{self, Resolver};
 use crate::xml::Element;
 use crate::{mesh, texture};
 
+const MAX_WARNINGS: usize = 1000;
+
+/// The kind of file that names the meshes. Its viewers decide which way up they are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Host {
+    None,
+    Urdf,
+    Sdf,
+}
+
+/// A file, the one part of it that is wanted, and the bits of its scale.
+type MeshKey = (PathBuf, Option<String>, [u64; 3]);
+
 pub(crate) struct Assets<'a> {
     pub resolver: &'a Resolver,
-    warnings: &'a mut Vec<String>,
+    pub host: Host,
+    pub warnings: &'a mut Vec<String>,
     said: HashSet<String>,
-    meshes: HashMap<(PathBuf, [u64; 3]), Result<Appearance>>,
+    meshes: HashMap<MeshKey, Result<Appearance>>,
     textures: HashMap<PathBuf, Result<Arc<Texture>>>,
 }
 
 impl<'a> Assets<'a> {
-    pub(crate) fn new(resolver: &'a Resolver, warnings: &'a mut Vec<String>) -> Assets<'a> {
+    pub(crate) fn new(
+        resolver: &'a Resolver,
+        host: Host,
+        warnings: &'a mut Vec<String>,
+    ) -> Assets<'a> {
         let (said, meshes, textures) = Default::default();
-        Assets { resolver, warnings, said, meshes, textures }
+        Assets { resolver, host, warnings, said, meshes, textures }
     }
 
     /// Gives each cause once, at the first place where it arises.
     pub(crate) fn warn(&mut self, warning: Error) {
-        if self.said.insert(warning.cause.clone()) {
+        if self.said.len() < MAX_WARNINGS && self.said.insert(warning.cause.clone()) {
             self.warnings.push(warning.to_string());
         }
     }
@@ -40,11 +58,12 @@ impl<'a> Assets<'a> {
         }
     }
 
-    /// The mesh that `element` names by `uri`, stretched along its axes.
+    /// The mesh that `element` names by `uri`, or one named part of it, stretched along its axes.
     pub(crate) fn mesh(
         &mut self,
         element: &Element,
         uri: &str,
+        part: Option<&str>,
         scale: DVec3,
     ) -> Result<Appearance> {
         let path =
@@ -52,17 +71,22 @@ impl<'a> Assets<'a> {
         if !(1e-9..=1e9).contains(&scale.abs().min_element()) || scale.abs().max_element() > 1e9 {
             return Err(element.error(format!("a mesh cannot be scaled by {scale}")));
         }
-        self.scaled_mesh(path, scale).map_err(|error| element.error(error))
+        self.scaled_mesh(path, part, scale).map_err(|error| element.error(error))
     }
 
-    fn scaled_mesh(&mut self, path: PathBuf, scale: DVec3) -> Result<Appearance> {
-        let key = (path.clone(), scale.to_array().map(f64::to_bits));
+    fn scaled_mesh(
+        &mut self,
+        path: PathBuf,
+        part: Option<&str>,
+        scale: DVec3,
+    ) -> Result<Appearance> {
+        let key = (path.clone(), part.map(str::to_owned), scale.to_array().map(f64::to_bits));
         if let Some(known) = self.meshes.get(&key) {
             return known.clone();
         }
         let appearance = match scale {
-            DVec3::ONE => mesh::read_with(&path, self),
-            _ => self.scaled_mesh(path, DVec3::ONE).map(|whole| mesh::scaled(&whole, scale)),
+            DVec3::ONE => mesh::read_with(&path, part, self),
+            _ => self.scaled_mesh(path, part, DVec3::ONE).map(|whole| mesh::scaled(&whole, scale)),
         };
         self.meshes.insert(key, appearance.clone());
         appearance

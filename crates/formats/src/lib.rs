@@ -4,9 +4,13 @@
 //! cause. What it repairs or ignores, it adds to the caller's list of warnings.
 
 mod assets;
+pub mod cloud;
+pub mod elevation;
 mod error;
 pub mod mesh;
 mod resolver;
+mod scalar;
+pub mod sdf;
 pub mod text;
 pub mod texture;
 pub mod urdf;

@@ -78,6 +78,17 @@ impl Resolver {
         found.ok_or_else(|| format!("the file `{uri}` was not found"))
     }
 
+    /// Whether `uri` points into a model that is not on this machine at all.
+    pub(crate) fn lacks_model(&self, uri: &str, from: &Path) -> bool {
+        match uri.trim().split_once("://") {
+            Some(("model", rest)) => {
+                self.package(rest.split('/').next().unwrap_or(rest), from).is_err()
+            }
+            Some(("http" | "https", _)) => self.resolve(uri, from).is_err(),
+            _ => false,
+        }
+    }
+
     /// The folder of a ROS package or a Gazebo model.
     pub(crate) fn package(&self, name: &str, from: &Path) -> Result<PathBuf, String> {
         self.candidates(name, from).next().ok_or_else(|| {
@@ -155,7 +166,7 @@ pub(crate) fn existing(folder: &Path, name: &str) -> Option<PathBuf> {
     })
 }
 
-fn percent_decoded(text: &str) -> String {
+pub(crate) fn percent_decoded(text: &str) -> String {
     let mut pieces = text.split('%');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for piece in pieces {
@@ -178,10 +189,7 @@ pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
 fn package_name(folder: &Path) -> Option<String> {
     let path = folder.join("package.xml");
     let manifest = xml::parse(&text::read(&path).ok()?, &path).ok()?;
-    match manifest.child("name")?.content.first()? {
-        xml::Node::Text(name) => Some(name.trim().to_owned()),
-        xml::Node::Element(_) => None,
-    }
+    manifest.text_at("name").map(str::to_owned)
 }
 
 /// Every package and model below the roots, by name. The shallowest wins.

@@ -51,7 +51,15 @@ pub(crate) fn linear_from_srgb(srgb: [f64; 3]) -> Vec3 {
     }))
 }
 
+/// Red, green, blue and alpha, which is 1 if it is left out.
+pub(crate) fn rgba(text: &str) -> std::result::Result<(Vec3, f64), String> {
+    let padded = text::numbers(&format!("{text} 1"));
+    let [red, green, blue, alpha] = padded.or_else(|_| text::numbers(text))?;
+    Ok((linear_from_srgb([red, green, blue]), alpha))
+}
+
 /// Where a texture with see-through texels is cut, for formats that do not say.
 pub(crate) fn alpha_cutoff(texture: &Texture) -> Option<f32> {
-    texture.texels.iter().any(|texel| texel[3] < 128).then_some(0.5)
+    let has = |is_hole| texture.texels.iter().any(|texel| (texel[3] < 128) == is_hole);
+    (has(true) && has(false)).then_some(0.5)
 }

@@ -1,7 +1,7 @@
 //! An XML tree in which each element remembers its file and line, through includes and macros.
 //!
-//! Like Gazebo's parser, it takes undeclared prefixes, `--` in comments, and text before the
-//! declaration. Entities other than XML's own are never expanded.
+//! Like Gazebo's parser, it takes undeclared prefixes, attributes without quotes, `--` in comments
+//! and text before the declaration. Entities other than XML's own are never expanded.
 
 use std::fmt;
 use std::path::Path;
@@ -87,7 +87,7 @@ impl Builder {
             return Err(Error::at(&self.path, self.line, cause));
         }
         let mut attributes = Vec::new();
-        for attribute in tag.attributes() {
+        for attribute in tag.html_attributes() {
             if attributes.len() == 1000 {
                 return Err(self.malformed("an element has over 1000 attributes"));
             }
@@ -157,7 +157,7 @@ impl Element {
         100 + self.name.len() + attributes.chain(content).sum::<usize>()
     }
 
-    pub(crate) fn elements(&self) -> impl Iterator<Item = &Element> {
+    pub(crate) fn elements(&self) -> impl DoubleEndedIterator<Item = &Element> {
         self.content.iter().filter_map(|node| match node {
             Node::Element(element) => Some(element),
             Node::Text(_) => None,
@@ -197,6 +197,51 @@ impl Element {
 
     pub(crate) fn required_numbers<const N: usize>(&self, name: &str) -> Result<[f64; N]> {
         self.numbers(name)?.ok_or_else(|| self.error(format!("<{}> has no `{name}`", self.name)))
+    }
+
+    /// The first text inside the element, trimmed.
+    pub(crate) fn text(&self) -> &str {
+        let mut texts = self.content.iter().filter_map(|node| match node {
+            Node::Text(text) => Some(text.trim()),
+            Node::Element(_) => None,
+        });
+        texts.find(|text| !text.is_empty()).unwrap_or_default()
+    }
+
+    /// The element at a path of names such as `scan/horizontal/samples`.
+    pub(crate) fn find(&self, path: &str) -> Option<&Element> {
+        path.split('/').try_fold(self, Element::child)
+    }
+
+    /// The text at a path of names, unless it is empty.
+    pub(crate) fn text_at(&self, path: &str) -> Option<&str> {
+        self.find(path).map(Element::text).filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn flag_at(&self, path: &str) -> bool {
+        self.text_at(path).is_some_and(|text| text == "1" || text.eq_ignore_ascii_case("true"))
+    }
+
+    pub(crate) fn text_numbers<const N: usize>(&self) -> Result<[f64; N]> {
+        text::numbers(self.text()).map_err(|cause| self.error(format!("<{}>: {cause}", self.name)))
+    }
+
+    pub(crate) fn numbers_at<const N: usize>(&self, path: &str) -> Result<Option<[f64; N]>> {
+        self.find(path).filter(|tag| !tag.text().is_empty()).map(Element::text_numbers).transpose()
+    }
+
+    pub(crate) fn number_at(&self, path: &str) -> Result<Option<f64>> {
+        Ok(self.numbers_at(path)?.map(|[number]| number))
+    }
+
+    /// This element and all below it, in the file's order.
+    pub(crate) fn descendants(&self) -> impl Iterator<Item = &Element> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let element = pending.pop()?;
+            pending.extend(element.elements().rev());
+            Some(element)
+        })
     }
 
     fn write(&self, out: &mut fmt::Formatter, indent: usize) -> fmt::Result {

@@ -1,7 +1,10 @@
 //! Triangle meshes with their materials.
 
 mod builder;
+mod collada;
+mod gltf;
 mod obj;
+mod scene;
 mod stl;
 
 use std::collections::HashMap;
@@ -11,23 +14,34 @@ use std::sync::Arc;
 use headland_model::appearance::{Appearance, Visual};
 use headland_model::geometry::{Collider, DMat3, DVec3, Mesh, Pose, Shape};
 
-use crate::assets::Assets;
+use crate::assets::{Assets, Host};
 use crate::error::{Error, Result};
 use crate::{Resolver, text};
+
+pub(crate) use builder::triangulate;
 
 /// The most triangles in one file.
 const MAX_TRIANGLES: usize = 50_000_000;
 
 /// Reads a mesh, in the format that its extension names, as one visual for each material.
+///
+/// It comes out in metres with z up, whatever unit and up axis its file declares.
 pub fn read(path: &Path, warnings: &mut Vec<String>) -> Result<Appearance> {
-    read_with(path, &mut Assets::new(&Resolver::default(), warnings))
+    read_with(path, None, &mut Assets::new(&Resolver::default(), Host::None, warnings))
 }
 
-pub(crate) fn read_with(path: &Path, assets: &mut Assets) -> Result<Appearance> {
+/// `part` is the name of the one node, object or group to read.
+pub(crate) fn read_with(
+    path: &Path,
+    part: Option<&str>,
+    assets: &mut Assets,
+) -> Result<Appearance> {
     let bytes = text::read_bytes(path)?;
     let visuals = match text::extension(path).as_str() {
         "stl" => stl::parse(bytes, path)?,
-        "obj" => obj::parse(&text::decode(bytes, path)?, path, assets)?,
+        "obj" => obj::parse(&text::decode(bytes, path)?, path, part, assets)?,
+        "dae" => collada::parse(&text::decode(bytes, path)?, path, part, assets)?,
+        "gltf" | "glb" => gltf::parse(bytes, path, part, assets)?,
         _ => {
             return Err(Error::new(
                 path,
@@ -36,7 +50,8 @@ pub(crate) fn read_with(path: &Path, assets: &mut Assets) -> Result<Appearance> 
         }
     };
     if visuals.is_empty() {
-        return Err(Error::new(path, "holds no triangles"));
+        let place = part.map(|part| format!(" in a part named `{part}`")).unwrap_or_default();
+        return Err(Error::new(path, format!("holds no triangles{place}")));
     }
     Ok(Appearance { visuals })
 }
@@ -67,7 +82,7 @@ pub fn scaled(appearance: &Appearance, scale: DVec3) -> Appearance {
 }
 
 /// The mesh under a linear map, with its outside still outside.
-fn mapped(mesh: &Mesh, linear: DMat3) -> Mesh {
+pub(crate) fn mapped(mesh: &Mesh, linear: DMat3) -> Mesh {
     let for_normals = linear.inverse().transpose();
     let mut mesh = mesh.clone();
     for position_m in &mut mesh.positions_m {

@@ -15,19 +15,25 @@ use crate::texture::linear_from_srgb;
 
 type Parsed<T> = std::result::Result<T, String>;
 
-pub(super) fn parse(text: &str, path: &Path, assets: &mut Assets) -> Result<Vec<Visual>> {
+pub(super) fn parse(
+    text: &str,
+    path: &Path,
+    part: Option<&str>,
+    assets: &mut Assets,
+) -> Result<Vec<Visual>> {
     let continued = text.contains("\\\n").then(|| text.replace("\\\n", " "));
     let mut lists = Lists::default();
     let mut library = HashMap::new();
     let mut groups: BTreeMap<&str, Builder> = BTreeMap::new();
     let mut material = "";
+    let mut is_wanted = part.is_none();
     let mut corners = Vec::new();
     for (line, keyword, rest) in statements(continued.as_deref().unwrap_or(text)) {
         let mut words = rest.split_ascii_whitespace().take_while(|word| !word.starts_with('#'));
         let fail = |cause| Error::at(path, line, cause);
         match keyword {
             "v" | "vn" | "vt" => add_entry(keyword, &mut words, &mut lists).map_err(fail)?,
-            "f" => {
+            "f" if is_wanted => {
                 corners.clear();
                 for word in words {
                     corners.push(corner(word, &lists).map_err(fail)?);
@@ -36,7 +42,8 @@ pub(super) fn parse(text: &str, path: &Path, assets: &mut Assets) -> Result<Vec<
             }
             "usemtl" => material = rest,
             "mtllib" => read_libraries(rest, path, &mut library, assets),
-            "o" | "g" | "s" | "l" | "p" | "vp" => {}
+            "o" | "g" => is_wanted = part.is_none_or(|part| part == rest),
+            "f" | "s" | "l" | "p" | "vp" => {}
             _ => assets.warn(fail(format!("{} statements are ignored", quoted(keyword)))),
         }
     }

@@ -10,9 +10,8 @@ use headland_model::tree::{Joint, Link};
 use super::{MAX_LENGTH_M, inertia, origin};
 use crate::assets::Assets;
 use crate::error::Result;
-use crate::texture::linear_from_srgb;
 use crate::xml::Element;
-use crate::{mesh, text};
+use crate::{mesh, texture};
 
 type Materials<'a> = HashMap<&'a str, &'a Element>;
 
@@ -80,14 +79,12 @@ fn material(element: &Element, assets: &mut Assets) -> Result<Option<Material>> 
     if material.texture.is_some() {
         material.colour = Vec3::ONE;
     } else if let Some(colour) = element.child("color") {
-        let rgba = colour.required("rgba")?;
-        let [red, green, blue, alpha] = text::numbers(&format!("{rgba} 1"))
-            .or_else(|_| text::numbers(rgba))
-            .map_err(|cause| colour.error(format!("`rgba`: {cause}")))?;
+        let rgba = texture::rgba(colour.required("rgba")?);
+        let (colour, alpha) = rgba.map_err(|cause| colour.error(format!("`rgba`: {cause}")))?;
         if alpha <= 0.0 {
             return Ok(None);
         }
-        material.colour = linear_from_srgb([red, green, blue]);
+        material.colour = colour;
     }
     Ok(Some(material))
 }
@@ -101,7 +98,9 @@ fn shapes(owner: &Element, assets: &mut Assets) -> Result<Vec<Visual>> {
             Ok(factor) => Ok(factor.map(|factor| [factor; 3])),
             Err(_) => Err(error),
         })?;
-        assets.mesh(tag, tag.required("filename")?, scale.map_or(DVec3::ONE, DVec3::from))?.visuals
+        assets
+            .mesh(tag, tag.required("filename")?, None, scale.map_or(DVec3::ONE, DVec3::from))?
+            .visuals
     } else {
         let (owner_from_shape, material) = (Pose::IDENTITY, Material::default());
         primitive(tag)?

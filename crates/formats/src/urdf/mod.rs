@@ -1,5 +1,6 @@
 //! URDF: a robot's links, joints and shapes.
 
+pub mod hints;
 mod inertia;
 mod joint;
 mod link;
@@ -11,7 +12,7 @@ use std::path::Path;
 use headland_model::geometry::{DVec3, Pose, rotation_from_rpy};
 use headland_model::tree::Tree;
 
-use crate::assets::Assets;
+use crate::assets::{Assets, Host};
 use crate::error::Result;
 use crate::xml::Element;
 use crate::{Resolver, text, xacro};
@@ -22,6 +23,7 @@ const MAX_LENGTH_M: f64 = 1e4;
 #[derive(Clone, Debug)]
 pub struct Urdf {
     pub tree: Tree,
+    pub hints: hints::Hints,
     /// The description as plain URDF, for `robot_description`.
     pub xml: String,
 }
@@ -39,8 +41,10 @@ pub fn parse(
     warnings: &mut Vec<String>,
 ) -> Result<Urdf> {
     let robot = xacro::parse(text, path, resolver, warnings)?;
-    let tree = tree(&robot, &mut Assets::new(resolver, warnings))?;
-    Ok(Urdf { tree, xml: robot.to_string() })
+    let assets = &mut Assets::new(resolver, Host::Urdf, warnings);
+    let mut tree = tree(&robot, assets)?;
+    let hints = hints::read(&robot, &mut tree, assets);
+    Ok(Urdf { tree, hints, xml: robot.to_string() })
 }
 
 fn tree(robot: &Element, assets: &mut Assets) -> Result<Tree> {

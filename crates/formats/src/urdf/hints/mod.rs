@@ -1,0 +1,199 @@
+//! What a URDF's `<gazebo>` and `<ros2_control>` tags say about its drive and sensors.
+//!
+//! A tag that cannot be understood is a warning, never an error.
+
+mod drive;
+mod sensor;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use headland_model::appearance::Material;
+use headland_model::geometry::Pose;
+use headland_model::tree::Tree;
+use serde_json::{Map, Value};
+
+use crate::assets::Assets;
+use crate::error::Result;
+use crate::sdf::material::stock_colour;
+use crate::texture;
+use crate::xml::Element;
+
+/// Links and joints are indices into the tree's links.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hints {
+    pub drive: Option<DriveHint>,
+    pub sensors: Vec<SensorHint>,
+    /// The coefficient of friction of each link that states one. A caster's is near zero.
+    pub friction: BTreeMap<usize, f64>,
+    pub springs: BTreeMap<usize, SpringHint>,
+    /// The joints that ros2_control or a transmission commands.
+    pub commanded: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SpringHint {
+    /// Effort per radian or metre.
+    pub stiffness: f64,
+    pub rest_position: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DriveHint {
+    /// The plugins or controllers that it comes from.
+    pub source: String,
+    pub kind: DriveKind,
+    /// The wheel and steering joints that it names.
+    pub joints: Vec<usize>,
+    /// The links that it names as tracks.
+    pub tracks: Vec<usize>,
+    pub wheel_radius_m: Option<f64>,
+    pub gauge_m: Option<f64>,
+    pub max_wheel_torque_nm: Option<f64>,
+    pub max_speed_mps: Option<f64>,
+    pub max_yaw_rate_radps: Option<f64>,
+    pub max_acceleration_mps2: Option<f64>,
+    pub max_steering_rad: Option<f64>,
+    pub command_topic: Option<String>,
+    pub odometry_topic: Option<String>,
+    pub odom_frame: Option<String>,
+    pub base_frame: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DriveKind {
+    /// Differential or skid steering.
+    #[default]
+    Differential,
+    Ackermann,
+    FourWheelSteering,
+    Tracked,
+    /// Mecanum or omni wheels, or a plugin that slides the robot along.
+    Holonomic,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SensorHint {
+    pub name: String,
+    /// `imu`, `gnss`, `lidar` or `camera`, as in a preset.
+    pub kind: &'static str,
+    pub link: usize,
+    pub link_from_sensor: Pose,
+    pub rate_hz: Option<f64>,
+    /// The frame that its messages name. For a camera that is an optical frame.
+    pub frame: Option<String>,
+    /// By output: `data`; `fix` and `velocity`; `scan` and `points`; `image`, `image_info`,
+    /// `depth`, `depth_info` and `points`.
+    pub topics: BTreeMap<&'static str, String>,
+    /// The keys of the kind's spec that the tags give.
+    pub figures: Map<String, Value>,
+}
+
+/// Also paints the links that only Gazebo's tags give a colour.
+pub(super) fn read(robot: &Element, tree: &mut Tree, assets: &mut Assets) -> Hints {
+    let mut hints = Hints::default();
+    for gazebo in robot.children("gazebo") {
+        if let Err(error) = read_gazebo(gazebo, tree, &mut hints, assets) {
+            assets.warn(error.about("the rest of a <gazebo> tag is ignored"));
+        }
+    }
+    let controls =
+        robot.elements().filter(|tag| matches!(tag.name.as_str(), "ros2_control" | "transmission"));
+    for control in controls {
+        let is_commanded = |joint: &&Element| {
+            control.name == "transmission" || joint.child("command_interface").is_some()
+        };
+        let names =
+            control.children("joint").filter(is_commanded).filter_map(|j| j.attribute("name"));
+        hints.commanded.extend(names.filter_map(|name| tree.joint_named(name)));
+    }
+    hints.commanded.sort_unstable();
+    hints.commanded.dedup();
+    hints
+}
+
+fn read_gazebo(
+    gazebo: &Element,
+    tree: &mut Tree,
+    hints: &mut Hints,
+    assets: &mut Assets,
+) -> Result<()> {
+    let reference = gazebo.attribute("reference").unwrap_or_default();
+    let (link, joint) = (tree.link_named(reference), tree.joint_named(reference));
+    if !reference.is_empty() && link.or(joint).is_none() {
+        assets
+            .warn(gazebo.error(format!("<gazebo> refers to `{reference}`, which does not exist")));
+        return Ok(());
+    }
+    for tag in gazebo.elements() {
+        let sensors = match tag.name.as_str() {
+            "sensor" => sensor::read(tag, link.unwrap_or(0), assets),
+            "plugin" => plugin(tag, tree, hints, assets),
+            "joint" | "link" => Err(tag.error("it is not part of the tree")),
+            _ => continue,
+        };
+        match sensors {
+            Ok(sensors) => hints.sensors.extend(sensors),
+            Err(error) => {
+                let name = tag.attribute("filename").or(tag.attribute("name")).unwrap_or_default();
+                assets.warn(error.about(format!("the {} `{name}` is ignored", tag.name)));
+            }
+        }
+    }
+    if let Some(link) = link {
+        let nested = gazebo.number_at("collision/surface/friction/ode/mu")?;
+        hints.friction.extend(value(gazebo, "mu1")?.or(nested).map(|mu| (link, mu)));
+        paint(gazebo, tree, link);
+    }
+    if let (Some(joint), Some(stiffness @ 1e-9..)) = (joint, value(gazebo, "springStiffness")?) {
+        let rest_position = value(gazebo, "springReference")?.unwrap_or(0.0);
+        hints.springs.insert(joint, SpringHint { stiffness, rest_position });
+    }
+    Ok(())
+}
+
+/// Gazebo takes both `<mu1>1</mu1>` and `<mu1 value="1"/>`.
+fn value(gazebo: &Element, name: &str) -> Result<Option<f64>> {
+    let Some(tag) = gazebo.child(name) else { return Ok(None) };
+    Ok(tag.number("value")?.or(gazebo.number_at(name)?))
+}
+
+/// Adds to the drive, or returns the sensor that the plugin stands for.
+fn plugin(
+    tag: &Element,
+    tree: &Tree,
+    hints: &mut Hints,
+    assets: &mut Assets,
+) -> Result<Option<SensorHint>> {
+    let file = settings::plain(tag.attribute("filename").unwrap_or_default());
+    // Systems that only switch on what is always on here.
+    let needless =
+        ["jointstatepublisher", "sensorssystem", "imusystem", "navsatsystem", "trackcontroller"];
+    if needless.iter().any(|word| file.contains(word)) {
+        return Ok(None);
+    }
+    if file.contains("ros2control") || file.contains("roscontrol") {
+        drive::from_controllers(tag, tree, &mut hints.drive, assets);
+        return Ok(None);
+    }
+    if drive::from_plugin(tag, tree, &mut hints.drive, assets) {
+        return Ok(None);
+    }
+    sensor::from_plugin(tag, tree)
+        .map(Some)
+        .ok_or_else(|| tag.error("it is not a drive or a sensor"))
+}
+
+fn paint(gazebo: &Element, tree: &mut Tree, link: usize) {
+    let own = gazebo.text_at("visual/material/diffuse").and_then(|text| texture::rgba(text).ok());
+    let stock = || {
+        stock_colour(gazebo.text_at("material").or(gazebo.child("material")?.attribute("value"))?)
+    };
+    let Some(colour) = own.map(|(colour, _)| colour).or_else(stock) else { return };
+    for visual in &mut Arc::make_mut(&mut tree.links[link].appearance).visuals {
+        if visual.material == (Material { class: visual.material.class, ..Material::default() }) {
+            visual.material.colour = colour;
+        }
+    }
+}
