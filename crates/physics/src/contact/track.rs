@@ -1,0 +1,412 @@
+//! A track on the ground.
+//!
+//! The lower run is a chain of straight facets from the front of the idler to the back of the
+//! last road wheel. Each facet is clipped at the soil's surface, and passes its force to the
+//! rollers at its ends by the lever rule. Force along the belt also loads the sprocket.
+
+use headland_model::geometry::{DVec2, DVec3};
+use headland_model::robot;
+use headland_model::world::World;
+
+use super::belt::{Belt, Roller, wrap_rad};
+use super::footprint::{Footprint, Heading, Mark, Stretch};
+use super::lane::{LANE_OFFSETS, Lane, Lanes, Run, Scratch, Station, Traction};
+use super::law::Law;
+use super::wheel::smooth_normal;
+use super::{Footing, Stage};
+use crate::energy::Term;
+use crate::multibody::{Configuration, Multibody, Spring, Wrench};
+
+const STATIONS_PER_FACET: usize = 4;
+/// The ground is taken as straight under a facet, so long spans are divided.
+const FACETS_PER_RUN: f64 = 7.0;
+/// So are the arcs around rollers.
+const MAX_CORNER_RAD: f64 = 0.8;
+/// The footprint's nodes in the run's length.
+const NODES: f64 = 64.0;
+
+#[derive(Debug)]
+pub(crate) struct Track {
+    pub(super) rollers: Vec<Roller>,
+    /// For each roller of the lower run: the corners around it, and the facets of the next span.
+    divisions: Vec<(usize, usize)>,
+    /// The belt's coordinate, and its travel per unit of that.
+    pub(super) travel: (usize, f64),
+    pub(super) width_m: f64,
+    run_m: f64,
+    /// A point of the base below the middle of the lower run, level with its lowest part.
+    anchor_m: DVec3,
+    rest_length_m: f64,
+    tension_n: f64,
+    stiffness_npm: f64,
+    laws: Vec<Law>,
+}
+
+/// An end of a facet, in the middle of the belt's width.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Vertex {
+    /// From the base's origin.
+    point_m: DVec3,
+    /// Without the belt's own travel.
+    velocity_mps: DVec3,
+    /// It hangs between this roller and the next, `share` of the way along.
+    roller: usize,
+    share: f64,
+    /// For the lane in hand.
+    ahead_m: f64,
+    depth_m: f64,
+}
+
+/// The part of the ground's force that one roller takes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct RollerLoad {
+    /// For each of [`TERMS`].
+    forces_n: [DVec3; 3],
+    normal_impedance: f64,
+    shear_impedance: DVec2,
+}
+
+const TERMS: [Term; 3] = [Term::Compaction, Term::Slip, Term::Bulldozing];
+
+/// The ground's whole force on a track.
+#[derive(Default)]
+struct Resultant {
+    /// For each of [`TERMS`].
+    wrenches: [Wrench; 3],
+    /// Forward along the belt.
+    thrust_n: f64,
+    sinkage_m: f64,
+}
+
+/// A track over the plane that fits the ground below it.
+struct Stance {
+    /// The track's anchor, from the base's origin.
+    middle_m: DVec3,
+    up: DVec3,
+    forward: DVec3,
+    belt_mps: f64,
+}
+
+impl Track {
+    /// `travel_m` is the belt's forward travel per radian of the sprocket's joint.
+    pub(crate) fn new(
+        track: &robot::Track,
+        travel_m: f64,
+        (multibody, rest): (&Multibody, &Configuration),
+        world: &World,
+    ) -> Track {
+        let roller = |roller: &robot::Roller| {
+            let seat = multibody.seats[roller.link];
+            let centre_m = seat.body_from_link * roller.centre_m;
+            Roller { body: seat.body, centre_m, radius_m: roller.radius_m }
+        };
+        let rollers: Vec<Roller> = track.rollers.iter().map(roller).collect();
+        let mut belt = Belt::default();
+        belt.update(&rollers, rest);
+        let sprocket = multibody.couplings[track.sprocket].expect("a sprocket's joint turns");
+        let last = track.lower_rollers - 1;
+        let run_m = (0..last).map(|index| belt.span_m(index)).sum::<f64>()
+            + rollers[0].radius_m
+            + rollers[last].radius_m;
+        let divisions = (0..=last).map(|index| {
+            let [before, after] = lower_normals(&belt, index, last);
+            let corners = (wrap_rad(before, after) / MAX_CORNER_RAD).ceil().max(1.0);
+            let facets = (belt.span_m(index) / run_m * FACETS_PER_RUN).ceil();
+            (corners as usize, if index == last { 1 } else { facets as usize })
+        });
+        let bottoms_m =
+            rollers.iter().zip(&belt.pulleys).map(|(roller, at)| at.centre_m.z - roller.radius_m);
+        let middle_m = belt.pulleys[0].centre_m.midpoint(belt.pulleys[last].centre_m);
+        Track {
+            anchor_m: middle_m.with_z(bottoms_m.fold(f64::INFINITY, f64::min)),
+            divisions: divisions.collect(),
+            travel: (sprocket.dof, sprocket.ratio * travel_m),
+            width_m: track.tread.width_m,
+            run_m,
+            rest_length_m: belt.length_m(&rollers),
+            tension_n: track.tension_n,
+            stiffness_npm: track.stiffness_npm,
+            laws: Law::for_each_soil(world, track.tread),
+            rollers,
+        }
+    }
+
+    pub(crate) fn new_lanes(&self, world: &World) -> Lanes {
+        let vertices: usize =
+            self.divisions.iter().map(|(corners, facets)| corners + facets - 1).sum();
+        let footprint = || Footprint::new(self.run_m / NODES, self.run_m * 0.55, world);
+        LANE_OFFSETS.map(|_| Lane::new((vertices - 1) * STATIONS_PER_FACET, footprint()))
+    }
+
+    pub(crate) fn apply(
+        &self,
+        lanes: &mut Lanes,
+        stage: &mut Stage,
+        scratch: &mut Scratch,
+    ) -> Footing {
+        let configuration = stage.configuration;
+        scratch.belt.update(&self.rollers, configuration);
+        self.apply_tension(&scratch.belt, stage);
+        self.find_vertices(configuration, scratch);
+        let stance = self.stance(&scratch.belt, stage);
+        scratch.loads.clear();
+        scratch.loads.resize(self.divisions.len() + 1, RollerLoad::default());
+        let mut sum = Resultant::default();
+        for (lane, offset) in lanes.iter_mut().zip(LANE_OFFSETS) {
+            let left_m = scratch.belt.left * (offset * self.width_m);
+            self.tread(lane, left_m, &stance, stage, scratch, &mut sum);
+        }
+        self.push_loads(&sum, &stance, stage, scratch);
+
+        let force_n = sum.wrenches[0].force + sum.wrenches[1].force;
+        let mut footing = Footing {
+            load_n: force_n.dot(stance.up),
+            pull_n: force_n.dot(stance.forward),
+            sinkage_m: sum.sinkage_m,
+            soil: lanes[0].footprint.at(0.0).soil,
+            ..Footing::default()
+        };
+        let ground_mps = configuration.frames[0].velocity_at(stance.middle_m).dot(stance.forward);
+        // Plate tests, which give Bekker's parameters, rarely go deeper than half the plate's width.
+        footing.judge(stage.world, stance.belt_mps, ground_mps, self.width_m / 2.0);
+        footing
+    }
+
+    /// The belt is a spring around its rollers. It pulls and never pushes.
+    fn apply_tension(&self, belt: &Belt, stage: &mut Stage) {
+        let Stage { multibody, configuration, system, .. } = stage;
+        let row = || {
+            self.rollers.iter().enumerate().flat_map(|(index, roller)| {
+                let pull = Wrench::at(belt.pulleys[index].centre_m, belt.lengthening(index));
+                multibody.joint_row(configuration, roller.body, pull)
+            })
+        };
+        let stretch_m = belt.length_m(&self.rollers) - self.rest_length_m;
+        let tension = self.tension_n + self.stiffness_npm * stretch_m;
+        let speed = configuration.speed_along(row());
+        if tension + self.stiffness_npm * speed * system.step_s() > 0.0 {
+            let spring = Spring { tension, speed, stiffness: self.stiffness_npm, damping: 0.0 };
+            system.push_spring(Term::Springs, row(), spring);
+        }
+    }
+
+    fn find_vertices(&self, configuration: &Configuration, scratch: &mut Scratch) {
+        let Scratch { belt, vertices, .. } = scratch;
+        vertices.clear();
+        let mut facets_before = 1;
+        for (roller, &(corners, facets)) in self.divisions.iter().enumerate() {
+            let Roller { body, radius_m, .. } = self.rollers[roller];
+            let centre_m = belt.pulleys[roller].centre_m;
+            let centre_mps = configuration.frames[body].velocity_at(centre_m);
+            let [mut normal, last_normal] = lower_normals(belt, roller, self.divisions.len() - 1);
+            let turn = (corners > 1)
+                .then(|| DVec2::from_angle(-wrap_rad(normal, last_normal) / corners as f64));
+            for corner in 0..corners {
+                // Where two tangents of the roller meet.
+                let next = turn.map_or(last_normal, |turn| turn.rotate(normal));
+                let spoke_m = belt.in_world((normal + next) * radius_m / (1.0 + normal.dot(next)));
+                normal = next;
+                let vertex = Vertex {
+                    point_m: centre_m + spoke_m,
+                    velocity_mps: centre_mps + configuration.frames[0].spin_radps.cross(spoke_m),
+                    roller,
+                    share: 0.0,
+                    ahead_m: 0.0,
+                    depth_m: 0.0,
+                };
+                if let Some(&from) = vertices.last().filter(|_| corner == 0) {
+                    vertices.extend((1..facets_before).map(|facet| {
+                        let share = facet as f64 / facets_before as f64;
+                        let point_m = from.point_m.lerp(vertex.point_m, share);
+                        let velocity_mps = from.velocity_mps.lerp(vertex.velocity_mps, share);
+                        Vertex { point_m, velocity_mps, share, ..from }
+                    }));
+                }
+                vertices.push(vertex);
+            }
+            facets_before = facets;
+        }
+    }
+
+    fn stance(&self, belt: &Belt, stage: &Stage) -> Stance {
+        let middle_m = stage.configuration.frames[0].pose * self.anchor_m;
+        let at_m = (stage.configuration.origin_m() + middle_m).truncate();
+        let up = smooth_normal(&stage.world.relief, at_m, self.run_m / 3.0);
+        let forward = belt.left.cross(up).normalize_or(belt.forward);
+        Stance { middle_m, up, forward, belt_mps: stage.configuration.speed_along([self.travel]) }
+    }
+
+    fn tread(
+        &self,
+        lane: &mut Lane,
+        left_m: DVec3,
+        stance: &Stance,
+        stage: &mut Stage,
+        scratch: &mut Scratch,
+        sum: &mut Resultant,
+    ) {
+        let (origin_m, step_s) = (stage.configuration.origin_m(), stage.system.step_s());
+        let base = &stage.configuration.frames[0];
+        let anchor_m = stance.middle_m + left_m;
+        let ground_mps = base.velocity_at(anchor_m).dot(stance.forward);
+        let mut deepest_m = 0f64;
+        for vertex in &mut scratch.vertices {
+            let point_m = origin_m + vertex.point_m + left_m;
+            vertex.ahead_m = (vertex.point_m - stance.middle_m).dot(stance.forward);
+            vertex.depth_m =
+                (stage.world.relief.height_m(point_m.truncate()) - point_m.z) * stance.up.z;
+            deepest_m = deepest_m.max(vertex.depth_m);
+        }
+        let heading = Heading::new(origin_m + anchor_m, stance.forward);
+        lane.footprint.follow(heading, ground_mps * step_s, stage.world, stage.ruts);
+        if deepest_m == 0.0 {
+            return lane.lift();
+        }
+        sum.sinkage_m = sum.sinkage_m.max(deepest_m);
+
+        place_stations(base.spin_radps.cross(left_m), stance, scratch);
+        let (laws, width_m) = (&self.laws[..], self.width_m / 2.0);
+        let run = Run { laws, width_m, tread_mps: stance.belt_mps, ground_mps, step_s };
+        lane.tread(run, &scratch.stations, &mut scratch.tractions);
+        let stretch = press(&mut lane.footprint, &scratch.vertices, laws);
+        lane.footprint.commit(
+            Mark { heading, stretch, width_m, depth_m: deepest_m },
+            laws,
+            stage.ruts,
+        );
+        gather(left_m, scratch, sum);
+    }
+
+    /// A roller turns freely, so its arm takes only a force at its axle; the hull takes the rest.
+    fn push_loads(&self, sum: &Resultant, stance: &Stance, stage: &mut Stage, scratch: &Scratch) {
+        let Stage { multibody, configuration, system, .. } = stage;
+        let Scratch { belt, loads, .. } = scratch;
+        let arm_row = |roller: usize, force_n: DVec3| {
+            let wrench = Wrench::at(belt.pulleys[roller].centre_m, force_n);
+            multibody.joint_row(configuration, self.rollers[roller].body, wrench)
+        };
+        let belt_row = |thrust_n: f64| [(self.travel.0, -self.travel.1 * thrust_n)];
+        let loaded =
+            || (0..self.divisions.len()).filter(|&roller| loads[roller].normal_impedance > 0.0);
+        for (index, term) in TERMS.into_iter().enumerate() {
+            let arms = loaded().flat_map(|roller| arm_row(roller, loads[roller].forces_n[index]));
+            let thrust_n = if term == Term::Slip { sum.thrust_n } else { 0.0 };
+            let row = sum.wrenches[index].base_row().chain(arms).chain(belt_row(thrust_n));
+            system.push(term, row, 1.0, 0.0);
+        }
+        for roller in loaded() {
+            let bottom_m =
+                belt.pulleys[roller].centre_m - stance.up * self.rollers[roller].radius_m;
+            let along = |direction| Wrench::at(bottom_m, direction).base_row();
+            let RollerLoad { normal_impedance, shear_impedance, .. } = loads[roller];
+            let normal = along(stance.up).chain(arm_row(roller, stance.up));
+            system.push(Term::Compaction, normal, 0.0, normal_impedance);
+            let forward = along(stance.forward).chain(arm_row(roller, stance.forward));
+            system.push(Term::Slip, forward.chain(belt_row(1.0)), 0.0, shear_impedance.x);
+            system.push(Term::Slip, along(belt.left), 0.0, shear_impedance.y);
+        }
+    }
+}
+
+/// The outward normals between which the lower run wraps a roller. It starts facing straight
+/// ahead and ends facing straight back.
+fn lower_normals(belt: &Belt, roller: usize, last: usize) -> [DVec2; 2] {
+    [
+        if roller == 0 { DVec2::X } else { belt.normal_before(roller) },
+        if roller == last { DVec2::NEG_X } else { belt.pulleys[roller].normal },
+    ]
+}
+
+/// The part of a facet that lies below the virgin surface, as shares of the way from its front.
+fn clip(front: &Vertex, rear: &Vertex) -> Option<[f64; 2]> {
+    let crossing = front.depth_m / (front.depth_m - rear.depth_m);
+    match (front.depth_m > 0.0, rear.depth_m > 0.0) {
+        (true, true) => Some([0.0, 1.0]),
+        (true, false) => Some([0.0, crossing]),
+        (false, true) => Some([crossing, 1.0]),
+        (false, false) => None,
+    }
+}
+
+fn place_stations(swing_mps: DVec3, stance: &Stance, scratch: &mut Scratch) {
+    let Scratch { belt, vertices, stations, places, tractions, .. } = scratch;
+    stations.clear();
+    places.clear();
+    for [front, rear] in vertices.array_windows() {
+        let Some([start, end]) = clip(front, rear) else {
+            stations.extend([Station::default(); STATIONS_PER_FACET]);
+            places.extend([0.0; STATIONS_PER_FACET]);
+            continue;
+        };
+        let (tangent, length_m) = (front.point_m - rear.point_m).normalize_and_length();
+        let [front_mps, rear_mps] = [front, rear].map(|vertex| {
+            let velocity_mps = vertex.velocity_mps + swing_mps;
+            let along_mps = velocity_mps.dot(tangent) - stance.belt_mps;
+            DVec3::new(along_mps, velocity_mps.dot(belt.left), -velocity_mps.dot(stance.up))
+        });
+        let pitch = (end - start) / STATIONS_PER_FACET as f64;
+        for index in 0..STATIONS_PER_FACET {
+            let place = start + (index as f64 + 0.5) * pitch;
+            let velocity_mps = front_mps + (rear_mps - front_mps) * place;
+            places.push(place);
+            stations.push(Station {
+                ahead_m: front.ahead_m + (rear.ahead_m - front.ahead_m) * place,
+                depth_m: front.depth_m + (rear.depth_m - front.depth_m) * place,
+                length_m: length_m * pitch,
+                slip_mps: velocity_mps.truncate(),
+                approach_mps: velocity_mps.z,
+            });
+        }
+    }
+    tractions.resize(stations.len(), Traction::default());
+}
+
+/// Presses the soil down to the facets, and returns the stretch that they reach.
+fn press(footprint: &mut Footprint, vertices: &[Vertex], laws: &[Law]) -> Stretch {
+    let mut whole = [f64::INFINITY, f64::NEG_INFINITY];
+    for [front, rear] in vertices.array_windows() {
+        let Some(shares) = clip(front, rear) else { continue };
+        let run_m = rear.ahead_m - front.ahead_m;
+        let [front_m, rear_m] = shares.map(|share| front.ahead_m + run_m * share);
+        let slope = (rear.depth_m - front.depth_m) / run_m;
+        footprint
+            .press([rear_m, front_m], laws, |at_m| front.depth_m + (at_m - front.ahead_m) * slope);
+        whole = [whole[0].min(rear_m), whole[1].max(front_m)];
+    }
+    whole
+}
+
+/// Passes each station's force to its facet's ends, and theirs to the rollers.
+fn gather(left_m: DVec3, scratch: &mut Scratch, sum: &mut Resultant) {
+    let Scratch { belt, vertices, places, tractions, loads, .. } = scratch;
+    let facets = tractions.chunks(STATIONS_PER_FACET).zip(places.chunks(STATIONS_PER_FACET));
+    for ([front, rear], (tractions, places)) in vertices.array_windows().zip(facets) {
+        let mut ends = [Traction::default(); 2];
+        for (traction, &place) in tractions.iter().zip(places) {
+            ends[0].add(traction, 1.0 - place);
+            ends[1].add(traction, place);
+        }
+        if ends[0].normal_impedance == 0.0 {
+            continue;
+        }
+        let tangent = (front.point_m - rear.point_m).normalize();
+        for (vertex, end) in [front, rear].into_iter().zip(ends) {
+            let forces_n = [
+                tangent.cross(belt.left) * end.normal_n,
+                tangent * end.shear_n.x + belt.left * end.shear_n.y,
+                belt.left * end.bulldozing_n,
+            ];
+            sum.thrust_n += end.shear_n.x;
+            for (wrench, force_n) in sum.wrenches.iter_mut().zip(forces_n) {
+                *wrench += Wrench::at(vertex.point_m + left_m, force_n);
+            }
+            for (load, share) in
+                loads[vertex.roller..].iter_mut().zip([1.0 - vertex.share, vertex.share])
+            {
+                (0..3).for_each(|term| load.forces_n[term] += forces_n[term] * share);
+                load.normal_impedance += end.normal_impedance * share;
+                load.shear_impedance += end.shear_impedance * share;
+            }
+        }
+    }
+}

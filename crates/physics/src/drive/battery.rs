@@ -1,0 +1,48 @@
+//! A battery whose open-circuit voltage is linear in its charge, behind one resistance.
+
+use headland_model::robot::Battery;
+use serde::{Deserialize, Serialize};
+
+/// The motor drivers' capacitors smooth the current over this time.
+const SMOOTHING_S: f64 = 0.05;
+
+/// A battery's state.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Charge {
+    /// From 0, empty, to 1.
+    pub share: f64,
+    /// At the terminals.
+    pub voltage_v: f64,
+    /// Positive when it discharges.
+    pub current_a: f64,
+    /// All that has left the terminals, less what braking gave back.
+    pub drawn_j: f64,
+    pub is_cut_off: bool,
+}
+
+impl Charge {
+    pub(crate) fn new(battery: &Battery) -> Charge {
+        let voltage_v = open_circuit_v(battery, battery.charge);
+        Charge { share: battery.charge, voltage_v, current_a: 0.0, drawn_j: 0.0, is_cut_off: false }
+    }
+
+    /// What the motors get.
+    pub(crate) fn supply_v(&self) -> Option<f64> {
+        (!self.is_cut_off).then_some(self.voltage_v)
+    }
+
+    pub(crate) fn draw(&mut self, battery: &Battery, energy_j: f64, step_s: f64) {
+        let coulombs = energy_j / self.voltage_v;
+        self.drawn_j += energy_j;
+        self.share = (self.share - coulombs / (battery.capacity_ah * 3600.0)).clamp(0.0, 1.0);
+        self.current_a += (coulombs / step_s - self.current_a) * step_s / (SMOOTHING_S + step_s);
+        let open_v = open_circuit_v(battery, self.share);
+        // A battery gives its greatest power at half its open-circuit voltage.
+        self.voltage_v = (open_v - self.current_a * battery.resistance_ohm).max(open_v / 2.0);
+        self.is_cut_off |= self.share == 0.0 || self.voltage_v < battery.cutoff_voltage_v;
+    }
+}
+
+fn open_circuit_v(battery: &Battery, share: f64) -> f64 {
+    battery.empty_voltage_v + (battery.full_voltage_v - battery.empty_voltage_v) * share
+}

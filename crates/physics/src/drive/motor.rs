@@ -1,0 +1,174 @@
+//! A DC motor with its current limit, gearbox and holding brake.
+
+use headland_model::robot::{Motor, Robot};
+use serde::{Deserialize, Serialize};
+
+use super::Impairment;
+use crate::energy::{Ledger, Term};
+use crate::multibody::{Configuration, Coupling, EffortId, Spring, System};
+use crate::suspension::dry_friction_damping;
+
+/// A closed brake winds up by this much before it slips.
+const BRAKE_TWIST_RAD: f64 = 0.01;
+const BRAKE_RELAXATION_S: f64 = 0.01;
+/// A jammed joint holds this many times its motor's peak torque.
+const JAM_STRENGTH: f64 = 10.0;
+
+/// The motor of one joint. Torques and speeds are at the joint.
+#[derive(Debug)]
+pub(crate) struct Actuator {
+    pub(crate) joint: usize,
+    pub(crate) coupling: Coupling,
+    pub(crate) motor: Motor,
+    pub(super) range_rad: [f64; 2],
+    /// Zero for a steering motor, which has no brake.
+    brake_nm: f64,
+    /// The back-EMF constant, which is also the torque per ampere.
+    volts_per_radps: f64,
+    resistance_ohm: f64,
+}
+
+/// What a motor's driver is told.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Duty {
+    /// A share of the supply's voltage, from -1 to 1.
+    Voltage(f64),
+    TorqueNm(f64),
+    /// The windings are shorted and the brake is closed.
+    Hold,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ActuatorState {
+    pub(crate) duty: Duty,
+    /// The speed that the controller wants, which `kinematic` fidelity follows.
+    pub(crate) wanted_radps: f64,
+    pub(crate) impairment: Option<Impairment>,
+    /// What the gearbox and brake put on the joint in the last step.
+    pub(crate) torque_nm: f64,
+    brake_twist_rad: f64,
+}
+
+/// One motor's efforts in the system of this step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Applied {
+    windings: EffortId,
+    gears: EffortId,
+    brake: Option<EffortId>,
+}
+
+impl Default for ActuatorState {
+    fn default() -> Self {
+        ActuatorState {
+            duty: Duty::Hold,
+            wanted_radps: 0.0,
+            impairment: None,
+            torque_nm: 0.0,
+            brake_twist_rad: 0.0,
+        }
+    }
+}
+
+impl Actuator {
+    pub(crate) fn new(
+        robot: &Robot,
+        joint: usize,
+        coupling: Coupling,
+        motor: Motor,
+        brake_nm: f64,
+    ) -> Actuator {
+        let range = robot.tree.links[joint].joint.as_ref().and_then(|joint| joint.range);
+        let range_rad = range.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
+        let nominal_v = robot.battery.nominal_voltage_v;
+        let volts_per_radps = nominal_v / motor.no_load_speed_radps;
+        let peak_a = motor.peak_torque_nm / motor.gear_efficiency / volts_per_radps;
+        let resistance_ohm = (nominal_v - volts_per_radps * motor.rated_speed_radps) / peak_a;
+        Actuator { joint, coupling, motor, range_rad, brake_nm, volts_per_radps, resistance_ohm }
+    }
+
+    /// `supply_v` is `None` once the battery has cut off.
+    pub(crate) fn apply(
+        &self,
+        state: &mut ActuatorState,
+        supply_v: Option<f64>,
+        configuration: &Configuration,
+        system: &mut System,
+    ) -> Applied {
+        let (speed, row) = (self.coupling.speed(configuration), self.coupling.row());
+        let (torque_nm, impedance) = match state.impairment {
+            Some(_) => (0.0, 0.0),
+            None => self.windings(state.duty, supply_v.unwrap_or(0.0), speed),
+        };
+        let friction_nm = (1.0 - self.motor.gear_efficiency) * torque_nm.abs();
+        let gears = Spring {
+            speed,
+            damping: dry_friction_damping(friction_nm, speed),
+            ..Spring::default()
+        };
+        let holding_nm = match state.impairment {
+            Some(Impairment::Stuck) => JAM_STRENGTH * self.motor.peak_torque_nm,
+            _ if state.duty == Duty::Hold || supply_v.is_none() => self.brake_nm,
+            _ => 0.0,
+        };
+        Applied {
+            windings: system.push(Term::Shaft, row, torque_nm, impedance),
+            gears: system.push_spring(Term::Gears, row, gears),
+            brake: brake(&mut state.brake_twist_rad, holding_nm, speed, system.step_s())
+                .map(|(torque_nm, impedance)| system.push(Term::Brakes, row, torque_nm, impedance)),
+        }
+    }
+
+    /// The torque before the gears' friction, and how it falls with speed.
+    fn windings(&self, duty: Duty, supply_v: f64, speed_radps: f64) -> (f64, f64) {
+        let nm_per_volt = self.volts_per_radps / self.resistance_ohm;
+        let back_emf_v = self.volts_per_radps * speed_radps;
+        let at_share = |share: f64| nm_per_volt * (share * supply_v - back_emf_v);
+        let wanted_nm = match duty {
+            Duty::Voltage(share) => at_share(share),
+            Duty::Hold => at_share(0.0),
+            Duty::TorqueNm(torque_nm) => {
+                (torque_nm / self.motor.gear_efficiency).clamp(at_share(-1.0), at_share(1.0))
+            }
+        };
+        let limit_nm = self.motor.peak_torque_nm / self.motor.gear_efficiency;
+        // Past the current limit the slope is that of the secant to the speed of no torque, so
+        // that a light wheel does not overshoot that speed in one step.
+        let torque_nm = wanted_nm.clamp(-limit_nm, limit_nm);
+        (torque_nm, nm_per_volt * self.volts_per_radps * (limit_nm / wanted_nm.abs()).min(1.0))
+    }
+
+    /// After the solve: books the windings' heat, and returns the energy drawn in this step.
+    pub(crate) fn account(
+        &self,
+        state: &mut ActuatorState,
+        applied: Applied,
+        (system, old_velocities): (&System, &[f64]),
+        ledger: &mut Ledger,
+    ) -> f64 {
+        let outcome = |id| system.outcome(id, old_velocities);
+        let (torque_nm, work_j) = outcome(applied.windings);
+        state.torque_nm =
+            torque_nm + outcome(applied.gears).0 + applied.brake.map_or(0.0, |id| outcome(id).0);
+        let heat_j =
+            (torque_nm / self.volts_per_radps).powi(2) * self.resistance_ohm * system.step_s();
+        ledger[Term::Motors] += heat_j;
+        work_j + heat_j
+    }
+}
+
+/// An elastic brake that slips at `holding_nm`: its torque, and how that falls with speed.
+fn brake(
+    twist_rad: &mut f64,
+    holding_nm: f64,
+    speed_radps: f64,
+    step_s: f64,
+) -> Option<(f64, f64)> {
+    if holding_nm == 0.0 {
+        *twist_rad = 0.0;
+        return None;
+    }
+    *twist_rad = (*twist_rad + speed_radps * step_s).clamp(-BRAKE_TWIST_RAD, BRAKE_TWIST_RAD);
+    let per_radps = (BRAKE_RELAXATION_S + step_s) / BRAKE_TWIST_RAD;
+    let share = *twist_rad / BRAKE_TWIST_RAD + per_radps * speed_radps;
+    Some((-holding_nm * share.clamp(-1.0, 1.0), holding_nm * per_radps / share.abs().max(1.0)))
+}

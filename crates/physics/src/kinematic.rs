@@ -1,0 +1,78 @@
+//! `kinematic` fidelity: the joints follow their setpoints, and the robot goes where they point.
+
+use headland_model::geometry::{DVec2, DVec3};
+
+use crate::contact::Footing;
+use crate::machine::{Machine, State};
+use crate::step::{Environment, Workspace};
+
+/// The time constant with which wheels reach their speed. An estimate, near that of the full model.
+const LAG_S: f64 = 0.12;
+
+impl Machine {
+    pub(crate) fn glide(&self, state: &mut State, environment: &Environment, work: &mut Workspace) {
+        let step_s = environment.step_s;
+        self.turn_joints(state, step_s);
+        let twist =
+            self.odometry(|it| self.joint(state, it).position, |it| self.joint(state, it).speed);
+        let before = state.world_from_base();
+        let yaw_rad = (before.rotation * DVec3::X).truncate().to_angle();
+        let turn_rad = twist.yaw_rate_radps * step_s;
+        let travel_m = DVec2::from_angle(turn_rad / 2.0).rotate(twist.velocity_mps) * step_s;
+        let at_m = (before * travel_m.extend(0.0)).truncate();
+        let after = self.pose_on(&environment.world.relief, at_m, yaw_rad + turn_rad, false);
+
+        let velocity_mps = (after.translation - before.translation) / step_s;
+        let turn = after.rotation * before.rotation.inverse();
+        let spin_radps = turn.xyz() * (2.0f64.copysign(turn.w) / step_s);
+        let mut overlap_at = |state: &mut State, pose, velocity_mps, spin_radps| {
+            state.configuration.world_from_base = pose;
+            state.configuration.set_base_velocity(velocity_mps, spin_radps);
+            self.multibody.update_frames(&mut state.configuration);
+            let posture = self.posture(state);
+            work.points.find_obstacles(
+                &self.solids,
+                posture,
+                environment.obstacles,
+                environment.traffic,
+            );
+            work.points.deepest(&self.solids, posture)
+        };
+        // A move is refused if it goes deeper into an obstacle, so the robot can still back out.
+        if let Some((depth_m, hit)) = overlap_at(state, after, velocity_mps, spin_radps) {
+            state.hits.push(hit);
+            let old = overlap_at(state, before, DVec3::ZERO, DVec3::ZERO);
+            if old.is_some_and(|(old_depth_m, _)| depth_m < old_depth_m) {
+                overlap_at(state, after, velocity_mps, spin_radps);
+            }
+        }
+        let load_n = self.mass_kg() * self.gravity_mps2 / state.footings.len() as f64;
+        let soil = environment.world.soils.index_at(at_m);
+        state.footings.fill(Footing { load_n, soil, ..Footing::default() });
+    }
+
+    fn turn_joints(&self, state: &mut State, step_s: f64) {
+        let is_powered = !state.charge.is_cut_off;
+        let velocities = &mut state.configuration.velocities;
+        for (actuator, motor) in self.actuators.iter().zip(&state.actuators) {
+            let wanted =
+                if is_powered && motor.impairment.is_none() { motor.wanted_radps } else { 0.0 };
+            let rolls = self.layout.units.iter().any(|unit| unit.joint == actuator.joint);
+            let share = if rolls { step_s / (LAG_S + step_s) } else { 1.0 };
+            let velocity = &mut velocities[actuator.coupling.dof];
+            *velocity += (wanted / actuator.coupling.ratio - *velocity) * share;
+        }
+        let twist = self
+            .layout
+            .driven_twist(|it| self.joint(state, it).position, |it| self.joint(state, it).speed);
+        for unit in self.layout.units.iter().filter(|unit| !unit.is_driven) {
+            let Some(coupling) = self.multibody.couplings[unit.joint] else { continue };
+            let angle_rad =
+                unit.steering.map_or(0.0, |(joint, sign)| sign * self.joint(state, joint).position);
+            let rolling_mps = twist.at(unit.at_m).dot(DVec2::from_angle(angle_rad));
+            state.configuration.velocities[coupling.dof] =
+                rolling_mps / unit.radius_m / coupling.ratio;
+        }
+        state.configuration.advance_joints(step_s);
+    }
+}

@@ -1,0 +1,208 @@
+//! Where each body is and how it moves.
+
+use std::ops::{Add, AddAssign, Mul};
+
+use headland_model::geometry::{DQuat, DVec3, Motion, Pose};
+use serde::{Deserialize, Serialize};
+
+use super::{BASE_DOFS, Multibody};
+
+/// The coordinates, and the frames that follow from them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Configuration {
+    pub(crate) world_from_base: Pose,
+    /// Indexed as the velocities are; the base's six are unused.
+    pub(crate) positions: Vec<f64>,
+    pub(crate) velocities: Vec<f64>,
+    /// For each body. [`Multibody::update_frames`] must follow any change to the fields above.
+    pub(crate) frames: Vec<Frame>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Frame {
+    /// In the world's axes, from the base's origin.
+    pub(crate) pose: Pose,
+    pub(crate) velocity_mps: DVec3,
+    pub(crate) spin_radps: DVec3,
+    /// The body's spin for a unit rate of its coordinate.
+    pub(super) turn: DVec3,
+    /// For that rate, the velocity of the body's point that lies at the base's origin.
+    pub(super) slide: DVec3,
+}
+
+/// A force, and a moment about the base's origin.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Wrench {
+    pub(crate) force: DVec3,
+    pub(crate) moment: DVec3,
+}
+
+impl Wrench {
+    #[inline]
+    pub(crate) fn at(point_m: DVec3, force: DVec3) -> Wrench {
+        Wrench { force, moment: point_m.cross(force) }
+    }
+
+    /// What it does to the base's six velocities.
+    #[inline]
+    pub(crate) fn base_row(self) -> impl Iterator<Item = (usize, f64)> {
+        let Wrench { force, moment } = self;
+        [force.x, force.y, force.z, moment.x, moment.y, moment.z].into_iter().enumerate()
+    }
+}
+
+impl Add for Wrench {
+    type Output = Wrench;
+
+    #[inline]
+    fn add(self, other: Wrench) -> Wrench {
+        Wrench { force: self.force + other.force, moment: self.moment + other.moment }
+    }
+}
+
+impl AddAssign for Wrench {
+    #[inline]
+    fn add_assign(&mut self, other: Wrench) {
+        *self = *self + other;
+    }
+}
+
+impl Mul<f64> for Wrench {
+    type Output = Wrench;
+
+    #[inline]
+    fn mul(self, factor: f64) -> Wrench {
+        Wrench { force: self.force * factor, moment: self.moment * factor }
+    }
+}
+
+impl Frame {
+    #[inline]
+    pub(crate) fn velocity_at(&self, point_m: DVec3) -> DVec3 {
+        self.velocity_mps + self.spin_radps.cross(point_m - self.pose.translation)
+    }
+
+    /// The part of a wrench that acts on this body's coordinate.
+    #[inline]
+    pub(super) fn project(&self, wrench: Wrench) -> f64 {
+        self.turn.dot(wrench.moment) + self.slide.dot(wrench.force)
+    }
+}
+
+impl Configuration {
+    pub(crate) fn origin_m(&self) -> DVec3 {
+        self.world_from_base.translation
+    }
+
+    pub(crate) fn set_base_velocity(&mut self, velocity_mps: DVec3, spin_radps: DVec3) {
+        velocity_mps.write_to_slice(&mut self.velocities[..3]);
+        spin_radps.write_to_slice(&mut self.velocities[3..]);
+    }
+
+    pub(crate) fn advance_joints(&mut self, step_s: f64) {
+        for (position, velocity) in self.positions.iter_mut().zip(&self.velocities).skip(BASE_DOFS)
+        {
+            *position += velocity * step_s;
+        }
+    }
+
+    /// The speed along a row: by virtual work, that of the point that a unit force would push.
+    #[inline]
+    pub(crate) fn speed_along(&self, row: impl IntoIterator<Item = (usize, f64)>) -> f64 {
+        row.into_iter().map(|(dof, weight)| weight * self.velocities[dof]).sum()
+    }
+}
+
+impl Multibody {
+    pub(crate) fn at_rest(&self, world_from_base: Pose) -> Configuration {
+        let mut configuration = Configuration {
+            world_from_base,
+            positions: vec![0.0; self.dofs()],
+            velocities: vec![0.0; self.dofs()],
+            frames: vec![Frame::default(); self.bodies.len()],
+        };
+        self.update_frames(&mut configuration);
+        configuration
+    }
+
+    pub(crate) fn update_frames(&self, configuration: &mut Configuration) {
+        configuration.frames[0] = Frame {
+            pose: Pose::from_rotation(configuration.world_from_base.rotation),
+            velocity_mps: DVec3::from_slice(&configuration.velocities),
+            spin_radps: DVec3::from_slice(&configuration.velocities[3..]),
+            ..Frame::default()
+        };
+        for (index, body) in self.bodies.iter().enumerate() {
+            let Some(hinge) = &body.hinge else { continue };
+            let parent = &configuration.frames[hinge.parent];
+            let position = hinge.coupling.position(configuration);
+            let mut pose = parent.pose * hinge.parent_from_body;
+            let axis = pose.rotation * hinge.axis;
+            let (turn, shift) = if hinge.slides {
+                pose.translation += axis * position;
+                (DVec3::ZERO, axis * hinge.coupling.ratio)
+            } else {
+                pose.rotation *= DQuat::from_axis_angle(hinge.axis, position);
+                (axis * hinge.coupling.ratio, DVec3::ZERO)
+            };
+            let rate = configuration.velocities[hinge.coupling.dof];
+            configuration.frames[index] = Frame {
+                pose,
+                velocity_mps: parent.velocity_at(pose.translation) + shift * rate,
+                spin_radps: parent.spin_radps + turn * rate,
+                turn,
+                slide: shift + pose.translation.cross(turn),
+            };
+        }
+    }
+
+    /// Moves the coordinates by their velocities.
+    pub(crate) fn advance(&self, configuration: &mut Configuration, step_s: f64) {
+        let Configuration { world_from_base: base, velocities, .. } = configuration;
+        base.translation += DVec3::from_slice(velocities) * step_s;
+        let turn = DQuat::from_scaled_axis(DVec3::from_slice(&velocities[3..]) * step_s);
+        base.rotation = (turn * base.rotation).normalize();
+        configuration.advance_joints(step_s);
+        self.update_frames(configuration);
+    }
+
+    /// What a wrench on a body does to each velocity: its row of the system.
+    #[inline]
+    pub(crate) fn row<'a>(
+        &'a self,
+        configuration: &'a Configuration,
+        body: usize,
+        wrench: Wrench,
+    ) -> impl Iterator<Item = (usize, f64)> + 'a {
+        wrench.base_row().chain(self.joint_row(configuration, body, wrench))
+    }
+
+    /// The joints' part of [`Self::row`].
+    #[inline]
+    pub(crate) fn joint_row<'a>(
+        &'a self,
+        configuration: &'a Configuration,
+        mut body: usize,
+        wrench: Wrench,
+    ) -> impl Iterator<Item = (usize, f64)> + 'a {
+        std::iter::from_fn(move || {
+            let hinge = self.bodies[body].hinge.as_ref()?;
+            let entry = (hinge.coupling.dof, configuration.frames[body].project(wrench));
+            body = hinge.parent;
+            Some(entry)
+        })
+    }
+
+    /// A link's pose and velocities in the world. A link that only spins is given unturned.
+    pub(crate) fn link_motion(&self, configuration: &Configuration, link: usize) -> Motion {
+        let seat = &self.seats[link];
+        let frame = &configuration.frames[seat.body];
+        let pose = frame.pose * seat.body_from_link;
+        Motion {
+            world_from_frame: pose.append_translation(configuration.origin_m()),
+            velocity_mps: frame.velocity_at(pose.translation),
+            angular_velocity_radps: frame.spin_radps,
+            ..Motion::default()
+        }
+    }
+}

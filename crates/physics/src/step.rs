@@ -1,0 +1,158 @@
+//! One step of a robot's mechanics.
+
+use headland_model::robot::Fidelity;
+use headland_model::world::World;
+use headland_terrain::Ruts;
+
+use crate::contact::{Obstacles, PointContacts, Scratch, Stage, Traffic};
+use crate::drive::Applied;
+use crate::energy::Term;
+use crate::machine::{Machine, State};
+use crate::multibody::{Composite, Spring, System};
+
+/// A guide is a damper this stiff per kilogram of robot, so it holds its speed within a step.
+const GUIDE_RATE: f64 = 1e7;
+
+/// What a robot steps in.
+pub struct Environment<'a> {
+    pub world: &'a World,
+    pub obstacles: &'a Obstacles,
+    pub traffic: &'a Traffic,
+    pub ruts: &'a mut Ruts,
+    /// Empty but on a test rig.
+    pub guides: &'a [Guide],
+    pub step_s: f64,
+}
+
+/// Holds one coordinate at a speed, as a test rig's rails and drives do.
+#[derive(Clone, Copy, Debug)]
+pub struct Guide {
+    pub coordinate: Coordinate,
+    pub speed: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Coordinate {
+    /// The base's origin along the world's axis 0, 1 or 2.
+    Travel(usize),
+    /// The base about the world's axis 0, 1 or 2.
+    Spin(usize),
+    Joint(usize),
+}
+
+/// Working memory, which carries nothing from step to step and can serve any number of robots.
+#[derive(Debug, Default)]
+pub struct Workspace {
+    system: System,
+    subtrees: Vec<Composite>,
+    motors: Vec<Applied>,
+    tracks: Scratch,
+    pub(crate) points: PointContacts,
+}
+
+impl Machine {
+    /// Advances the robot by one step, with the motors' duties as [`Self::control`] last set them.
+    pub fn step(&self, state: &mut State, environment: &mut Environment, work: &mut Workspace) {
+        state.hits.clear();
+        let motors_j = match self.fidelity {
+            Fidelity::Kinematic => {
+                self.glide(state, environment, work);
+                0.0
+            }
+            Fidelity::Rigid | Fidelity::Full => {
+                self.integrate(state, environment, self.gravity_mps2, work)
+            }
+        };
+        let (battery, step_s) = (&self.robot.battery, environment.step_s);
+        let electronics_j =
+            if state.charge.share > 0.0 { battery.electronics_w * step_s } else { 0.0 };
+        state.ledger[Term::Electronics] += electronics_j;
+        state.charge.draw(battery, motors_j + electronics_j, step_s);
+    }
+
+    /// Returns the energy that the motors drew.
+    pub(crate) fn integrate(
+        &self,
+        state: &mut State,
+        environment: &mut Environment,
+        gravity_mps2: f64,
+        work: &mut Workspace,
+    ) -> f64 {
+        work.system.begin(self.multibody.dofs(), environment.step_s);
+        self.multibody.add_inertia(
+            &state.configuration,
+            gravity_mps2,
+            &mut work.subtrees,
+            &mut work.system,
+        );
+        self.suspension.apply(&state.configuration, &mut work.system);
+        self.apply_motors(state, work);
+        self.apply_contacts(state, environment, work);
+        self.apply_guides(state, environment.guides, &mut work.system);
+        work.system.solve();
+        let motors_j = self.account_motors(state, work);
+        work.system.finish(&mut state.configuration.velocities, &mut state.ledger);
+        self.multibody.advance(&mut state.configuration, environment.step_s);
+        motors_j
+    }
+
+    fn apply_motors(&self, state: &mut State, work: &mut Workspace) {
+        let supply_v = state.charge.supply_v();
+        work.motors.clear();
+        for (actuator, motor) in self.actuators.iter().zip(&mut state.actuators) {
+            work.motors.push(actuator.apply(
+                motor,
+                supply_v,
+                &state.configuration,
+                &mut work.system,
+            ));
+        }
+    }
+
+    fn account_motors(&self, state: &mut State, work: &Workspace) -> f64 {
+        let solved = (&work.system, &state.configuration.velocities[..]);
+        let motors = self.actuators.iter().zip(&mut state.actuators).zip(&work.motors);
+        motors
+            .map(|((actuator, motor), &applied)| {
+                actuator.account(motor, applied, solved, &mut state.ledger)
+            })
+            .sum()
+    }
+
+    fn apply_contacts(
+        &self,
+        state: &mut State,
+        environment: &mut Environment,
+        work: &mut Workspace,
+    ) {
+        let Environment { world, obstacles, traffic, .. } = *environment;
+        work.points.find_obstacles(&self.solids, self.posture(state), obstacles, traffic);
+        let State { configuration, lanes, footings, shears, hits, .. } = state;
+        let (multibody, system) = (&self.multibody, &mut work.system);
+        let stage = &mut Stage { world, ruts: environment.ruts, multibody, configuration, system };
+        let mut feet = lanes.iter_mut().zip(footings.iter_mut());
+        for (wheel, (lanes, footing)) in self.wheels.iter().zip(&mut feet) {
+            *footing = wheel.apply(lanes, stage);
+        }
+        for (track, (lanes, footing)) in self.tracks.iter().zip(feet) {
+            *footing = track.apply(lanes, stage, &mut work.tracks);
+        }
+        work.points.find_ground(&self.solids, stage);
+        work.points.apply((&self.solids, &self.tracks), shears, stage, (footings, hits));
+    }
+
+    fn apply_guides(&self, state: &State, guides: &[Guide], system: &mut System) {
+        for guide in guides {
+            let row = match guide.coordinate {
+                Coordinate::Travel(axis) => Some([(axis, 1.0)]),
+                Coordinate::Spin(axis) => Some([(3 + axis, 1.0)]),
+                Coordinate::Joint(joint) => self.multibody.couplings[joint].map(|it| it.row()),
+            };
+            let Some(row) = row else { continue };
+            let speed = state.configuration.speed_along(row) - guide.speed;
+            let damper =
+                Spring { speed, damping: GUIDE_RATE * self.mass_kg(), ..Spring::default() };
+            system.push_spring(Term::Shaft, row, damper);
+        }
+    }
+}
