@@ -11,6 +11,8 @@ use crate::ruts::RutReader;
 pub(crate) const HORIZON_M: f32 = 20_000.0;
 /// A march's least step is this, plus these shares of the distance gone and of its square.
 const LEAST_STEP: [f32; 3] = [0.05, 0.004, 2e-5];
+/// A march ends this near to the ground.
+const TOLERANCE_M: f32 = 0.001;
 
 pub(crate) struct Ground {
     gradient: Vec2,
@@ -196,33 +198,33 @@ impl Ground {
         let per_rise = directions.z.abs().max(1e-9).copysign(directions.z).recip();
         let (to_low, to_high) =
             ((self.span_m[0] - origins.z) * per_rise, (self.span_m[1] - origins.z) * per_rise);
-        let (start, end) = (to_low.min(to_high).max(0.0), to_low.max(to_high).min(limit));
-        let mut active = start.simd_lt(end);
-        if active.all_false() {
-            return GroundHits::none(simd);
-        }
+        let (mut t, end) = (to_low.min(to_high).max(0.0), to_low.max(to_high).min(limit));
         let run = (directions.x * directions.x + directions.y * directions.y).sqrt();
         let stride = (run * self.steepest - directions.z).max(1e-6).recip();
-        let (mut above, mut above_gap) = (start.min(end), splat(simd, 1e-9));
-        let (mut below, mut below_gap) = (above, splat(simd, -1.0));
-        let (mut t, mut found) = (above, Mask::splat(simd, false));
+        let (mut hits, mut active, mut is_bracketed) =
+            (GroundHits::none(simd), t.simd_lt(end), Mask::splat(simd, false));
+        let (mut above, mut above_gap, mut below, mut below_gap) =
+            (t, splat(simd, 0.0), t, splat(simd, -1.0));
         while active.any_true() {
-            let gap = self.clearance(origins, directions, t).0;
-            let crossed = active & gap.simd_le(0.0);
-            (below, below_gap) = (crossed.select(t, below), crossed.select(gap, below_gap));
-            found |= crossed;
-            active &= !crossed & t.simd_lt(end);
-            (above, above_gap) = (active.select(t, above), active.select(gap, above_gap));
+            let (gap, ground) = self.clearance(origins, directions, t);
+            let is_below = gap.simd_le(0.0);
+            (below, below_gap) = (is_below.select(t, below), is_below.select(gap, below_gap));
+            (above, above_gap) = (is_below.select(above, t), is_below.select(above_gap, gap));
+            let guess = lerp(above, below, above_gap / (above_gap - below_gap));
+            // A guess that no longer moves inside its bracket is as good as it can get.
+            let may_improve =
+                gap.abs().simd_gt(TOLERANCE_M) & guess.simd_gt(above) & guess.simd_lt(below);
+            let has_landed = active & is_bracketed & !may_improve;
+            hits.t = has_landed.select(guess, hits.t);
+            hits.rise = [
+                has_landed.select(ground.rise[0], hits.rise[0]),
+                has_landed.select(ground.rise[1], hits.rise[1]),
+            ];
+            is_bracketed |= is_below;
+            active &= !has_landed & (is_bracketed | t.simd_lt(end));
             let least = (t * LEAST_STEP[2] + LEAST_STEP[1]) * t + LEAST_STEP[0];
-            t = active.select((t + gap * stride + least).min(end), t);
+            t = is_bracketed.select(guess, (t + gap * stride + least).min(end));
         }
-        let guess = lerp(above, below, above_gap / (above_gap - below_gap));
-        let (gap, ground) = self.clearance(origins, directions, guess);
-        let is_above = gap.simd_gt(0.0);
-        let (other, other_gap) =
-            (is_above.select(below, above), is_above.select(below_gap, above_gap));
-        let t = lerp(guess, other, gap / (gap - other_gap));
-        let misses = GroundHits::none(simd);
-        GroundHits { t: found.select(t, misses.t), rise: ground.rise, ..misses }
+        hits
     }
 }
