@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for ahead_cm in -400..2000 {
         for right_cm in (84..96).chain(154..166) {
             let cell = ruts.index_at(place(ahead_cm as f64 / 100.0, right_cm as f64 / 100.0));
-            ruts.press(cell, Cell { depth_m: 0.02, ..Default::default() });
+            ruts.press(cell, Cell { depth_m: 0.004, ..Default::default() });
         }
     }
     let scene = Scene::new(&world);

@@ -3,7 +3,7 @@
 use glamx::Affine3A;
 
 use crate::lanes::*;
-use crate::scene::Group;
+use crate::scene::{Group, Instance};
 use crate::walk::{Bundle, Frustum, Source, Walker, view_from_world};
 
 /// In the view, each ray passes through `(x + x_slope z, y + y_slope z, z)`.
@@ -19,9 +19,9 @@ pub(crate) struct Beam<'a, S: Simd> {
     near_z: Floats<S>,
     /// The nearest hit so far, or the end of the ray.
     far_z: Floats<S>,
-    /// For each lane, an index into `sources`.
+    /// The face that each ray hit, and its instance.
     hits: Words<S>,
-    sources: Vec<Source<'a>>,
+    instances: [Option<&'a Instance>; LANES],
 }
 
 const NO_HIT: u32 = u32::MAX;
@@ -72,7 +72,7 @@ impl<'a, S: Simd> Beam<'a, S> {
             near_z,
             far_z,
             hits: Words::splat(simd, NO_HIT),
-            sources: Vec::new(),
+            instances: [None; LANES],
         }
     }
 
@@ -94,8 +94,8 @@ impl<'a, S: Simd> Beam<'a, S> {
     }
 
     #[inline(always)]
-    pub(crate) fn source(&self, lane: usize) -> Option<&Source<'a>> {
-        self.sources.get(self.hits[lane] as usize)
+    pub(crate) fn source(&self, lane: usize) -> Option<Source<'a>> {
+        self.instances[lane].map(|instance| Source { instance, face: self.hits[lane] })
     }
 
     /// Where a corner lies across each ray.
@@ -110,7 +110,12 @@ impl<'a, S: Simd> Beam<'a, S> {
 
     /// The watertight test of Woop, Benthin and Wald (2013), for one triangle and all rays.
     #[inline(always)]
-    fn intersect(&mut self, [a, b, c]: &[Vectors<S>; 3], lane: usize, source: Source<'a>) {
+    fn intersect<const HAS_CUTOUTS: bool>(
+        &mut self,
+        [a, b, c]: &[Vectors<S>; 3],
+        lane: usize,
+        source: Source<'a>,
+    ) -> Mask<S> {
         let ((ax, ay), (bx, by), (cx, cy)) =
             (self.across(a, lane), self.across(b, lane), self.across(c, lane));
         let weights = Vectors { x: bx * cy - by * cx, y: cx * ay - cy * ax, z: ax * by - ay * bx };
@@ -121,15 +126,12 @@ impl<'a, S: Simd> Beam<'a, S> {
         let depths = glamx::Vec3::new(a.z[lane], b.z[lane], c.z[lane]);
         let z = weights.along(depths) / (weights.x + weights.y + weights.z);
         let mut hit = inside & z.simd_ge(self.near_z) & z.simd_lt(self.far_z);
-        if hit.any_true() {
-            if source.instance.prototype.has_cutouts {
-                hit = source.solid(hit, weights);
-            }
-            self.far_z = hit.select(z, self.far_z);
-            self.hits = hit.select(Words::splat(z.simd, self.sources.len() as u32), self.hits);
-            self.sources.push(source);
-            self.frustum.far = self.far_z.reduce_max();
+        if HAS_CUTOUTS {
+            hit = source.solid(hit, weights);
         }
+        self.far_z = hit.select(z, self.far_z);
+        self.hits = hit.select(Words::splat(z.simd, source.face), self.hits);
+        hit
     }
 }
 
@@ -179,8 +181,20 @@ impl<'a, S: Simd> Bundle<'a, S> for Beam<'a, S> {
             & top.simd_ge(offsets[2])
             & bottom.simd_le(offsets[3])
             & a.z.min(b.z).min(c.z).simd_le(far);
-        for lane in LaneSet::of(inside) {
-            self.intersect(corners, lane, Source { face: first.face + lane as u32, ..first });
+        let mut hit = Mask::splat(a.x.simd, false);
+        let source = |lane: usize| Source { face: first.face + lane as u32, ..first };
+        if first.instance.prototype.has_cutouts {
+            for lane in LaneSet::of(inside) {
+                hit |= self.intersect::<true>(corners, lane, source(lane));
+            }
+        } else {
+            for lane in LaneSet::of(inside) {
+                hit |= self.intersect::<false>(corners, lane, source(lane));
+            }
         }
+        for lane in LaneSet::of(hit) {
+            self.instances[lane] = Some(first.instance);
+        }
+        self.frustum.far = self.far_z.reduce_max();
     }
 }

@@ -49,9 +49,15 @@ pub(crate) struct Item {
 }
 
 impl Item {
-    fn order(&self, other: &Item, axis: usize) -> std::cmp::Ordering {
-        let place = |item: &Item| item.bounds.min[axis] + item.bounds.max[axis];
-        place(self).total_cmp(&place(other))
+    /// Items can be sorted along x, y or z, or by size, which keeps long ones away from the rest.
+    const KEYS: usize = 4;
+
+    fn order(&self, other: &Item, key: usize) -> std::cmp::Ordering {
+        let value = |Item { bounds: Bounds { min, max }, .. }: &Item| match key {
+            0..3 => min[key] + max[key],
+            _ => (max - min).element_sum(),
+        };
+        value(self).total_cmp(&value(other))
     }
 }
 
@@ -134,8 +140,8 @@ impl Bvh {
         let mut sample: Vec<Item> = items.iter().step_by(stride).copied().collect();
         let (count, leaves) = (sample.len(), items.len().div_ceil(self.leaf_size));
         let mut best = (f32::INFINITY, 0, leaves / 2);
-        for axis in 0..3 {
-            sample.sort_unstable_by(|a, b| a.order(b, axis));
+        for key in 0..Item::KEYS {
+            sample.sort_unstable_by(|a, b| a.order(b, key));
             let (mut costs, mut before, mut after) = ([0.0; SAMPLES], Bounds::EMPTY, Bounds::EMPTY);
             for taken in 1..count {
                 before = before.union(sample[taken - 1].bounds);
@@ -148,7 +154,7 @@ impl Bvh {
                 let left = (leaves * eighths / 8).clamp(1, leaves - 1);
                 let cost = costs[(left * self.leaf_size / stride).clamp(1, count - 1)];
                 if cost < best.0 {
-                    best = (cost, axis, left);
+                    best = (cost, key, left);
                 }
             }
         }

@@ -188,12 +188,17 @@ fn labels(
 /// Copies the part of a block that lies inside an image.
 #[inline(always)]
 fn put<T: Copy>(image: &mut [T], width: usize, [left, top]: [usize; 2], block: &[T; LANES]) {
-    for (row, pixels) in block.chunks_exact(BLOCK).enumerate() {
+    for (row, pixels) in block.as_chunks::<BLOCK>().0.iter().enumerate() {
         let start = (top + row) * width;
-        match image.get_mut(start + left..start + width) {
-            Some(rest) if rest.len() >= BLOCK => rest[..BLOCK].copy_from_slice(pixels),
-            Some(rest) => rest.copy_from_slice(&pixels[..rest.len()]),
-            None => return,
+        let Some(rest) = image.get_mut(start + left..start + width) else { return };
+        match rest.first_chunk_mut() {
+            Some(whole) => *whole = *pixels,
+            None => put_at_edge(rest, pixels),
         }
     }
+}
+
+#[cold]
+fn put_at_edge<T: Copy>(rest: &mut [T], pixels: &[T]) {
+    rest.copy_from_slice(&pixels[..rest.len()]);
 }

@@ -36,19 +36,23 @@ impl Grid {
         quads: &mut Quads,
     ) {
         let firsts = (row * self.columns as i32 + column).to_array();
-        let (lower, upper) = (&self.cells[..], &self.cells[self.columns..]);
-        let mut read = |lane: usize| {
-            let first = firsts[lane] as u32 as usize;
-            if let (Some(&[a, b]), Some(&[c, d])) =
-                (lower.get(first..first + 2), upper.get(first..first + 2))
-            {
-                (quads.0[0][lane], quads.0[1][lane]) = ([a, b], [c, d]);
-            }
-        };
         if lanes == LaneSet::ALL {
-            (0..LANES).for_each(&mut read);
+            for (lane, first) in firsts.into_iter().enumerate() {
+                self.read(first, lane, quads);
+            }
         } else {
-            lanes.for_each(read);
+            for lane in lanes {
+                self.read(firsts[lane], lane, quads);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn read(&self, first: i32, lane: usize, quads: &mut Quads) {
+        let (first, columns) = (first as u32 as usize, self.columns as u32 as usize);
+        if let Some(cells) = self.cells.get(first..first + columns + 2) {
+            quads.0[0][lane].copy_from_slice(&cells[..2]);
+            quads.0[1][lane].copy_from_slice(&cells[columns..]);
         }
     }
 }

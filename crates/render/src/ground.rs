@@ -9,7 +9,7 @@ use crate::ruts::RutReader;
 
 /// Nothing is seen farther away than this.
 pub(crate) const HORIZON_M: f32 = 20_000.0;
-/// A march's least step is this, plus these shares of the distance gone and of its square.
+/// A march's least step is this, plus these shares of the distance marched and of its square.
 const LEAST_STEP: [f32; 3] = [0.05, 0.004, 2e-5];
 /// A march ends this near to the ground.
 const TOLERANCE_M: f32 = 0.001;
@@ -198,7 +198,8 @@ impl Ground {
         let per_rise = directions.z.abs().max(1e-9).copysign(directions.z).recip();
         let (to_low, to_high) =
             ((self.span_m[0] - origins.z) * per_rise, (self.span_m[1] - origins.z) * per_rise);
-        let (mut t, end) = (to_low.min(to_high).max(0.0), to_low.max(to_high).min(limit));
+        let (start, end) = (to_low.min(to_high).max(0.0), to_low.max(to_high).min(limit));
+        let mut t = start;
         let run = (directions.x * directions.x + directions.y * directions.y).sqrt();
         let stride = (run * self.steepest - directions.z).max(1e-6).recip();
         let (mut hits, mut active, mut is_bracketed) =
@@ -222,7 +223,7 @@ impl Ground {
             ];
             is_bracketed |= is_below;
             active &= !has_landed & (is_bracketed | t.simd_lt(end));
-            let least = (t * LEAST_STEP[2] + LEAST_STEP[1]) * t + LEAST_STEP[0];
+            let least = ((t - start) * LEAST_STEP[2] + LEAST_STEP[1]) * (t - start) + LEAST_STEP[0];
             t = is_bracketed.select(guess, (t + gap * stride + least).min(end));
         }
         hits

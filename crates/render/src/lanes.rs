@@ -20,7 +20,9 @@ pub(crate) type Mask<S> = mask32x16<S>;
 macro_rules! dispatch {
     ($level:expr, $simd:ident => $work:expr) => {{
         #[cfg(target_arch = "x86_64")]
-        let result = if let Some($simd) = $level.as_avx512() {
+        let result = if let Some(result) = scalar_in_tests!($level, $simd => $work) {
+            result
+        } else if let Some($simd) = $level.as_avx512() {
             outlined!($simd, $work)
         } else if let Some($simd) = $level.as_avx2() {
             outlined!($simd, $work)
@@ -32,6 +34,18 @@ macro_rules! dispatch {
         let result = fearless_simd::dispatch!($level, $simd => $work);
         result
     }};
+}
+
+/// Tests compare each level with the scalar one, which other builds leave out.
+#[cfg(target_arch = "x86_64")]
+macro_rules! scalar_in_tests {
+    ($level:expr, $simd:ident => $work:expr) => {
+        match $level {
+            #[cfg(test)]
+            fearless_simd::Level::Fallback($simd) => Some(outlined!($simd, $work)),
+            _ => None,
+        }
+    };
 }
 
 /// Compiles the work as a function of its own, with the instructions of its SIMD level.

@@ -6,9 +6,9 @@ use headland_model::world::World;
 use crate::lanes::*;
 use crate::soil::pattern;
 
-const ZENITH: Vec3 = Vec3::new(0.13, 0.3, 0.72);
-const HORIZON: Vec3 = Vec3::new(0.62, 0.72, 0.84);
-const CLOUD: Vec3 = Vec3::new(0.92, 0.92, 0.94);
+const ZENITH: Vec3 = Vec3::new(0.08, 0.24, 0.58);
+const HORIZON: Vec3 = Vec3::new(0.5, 0.62, 0.73);
+const CLOUD: Vec3 = Vec3::new(0.76, 0.77, 0.79);
 /// What light becomes by passing through a leaf.
 const THROUGH_LEAF: Vec3 = Vec3::new(0.62, 0.62, 0.2);
 /// The distance at which haze makes up half of what is seen.

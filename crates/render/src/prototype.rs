@@ -119,7 +119,8 @@ impl Prototype {
     /// Perpendicular to a face, of any length.
     pub(crate) fn normal(&self, face: u32) -> Vec3 {
         let (pack, lane) = (&self.packs[face as usize / LANES], face as usize % LANES);
-        let [a, b, c] = [0, 1, 2].map(|i| Vec3::from([0, 1, 2].map(|axis| pack[i][axis].0[lane])));
+        let corner = |[x, y, z]: &[Stored; 3]| Vec3::new(x.0[lane], y.0[lane], z.0[lane]);
+        let (a, b, c) = (corner(&pack[0]), corner(&pack[1]), corner(&pack[2]));
         (b - a).cross(c - a)
     }
 

@@ -4,6 +4,8 @@
 //! eye and each edge (Olano and Greer, 1997). That needs no clipping, and leaves no gap between
 //! triangles that share an edge.
 
+use std::hint::select_unpredictable;
+
 use glamx::Vec3;
 
 use crate::lanes::*;
@@ -81,46 +83,66 @@ impl<'a> Raster<'a> {
             .simd_ge(0.0)
     }
 
-    /// Draws one triangle into a rectangle of blocks.
+    /// Draws some lanes of a pack. The search for holes is compiled apart, because its call would
+    /// push every value of the inner loop out of the registers.
     #[inline(always)]
-    fn fill<S: Simd>(
+    fn draw<S: Simd, const HAS_CUTOUTS: bool>(
         &mut self,
-        simd: S,
-        triangle: Drawn<'a>,
-        [left, right, top, bottom]: [i32; 4],
-        nearest: f32,
+        pack: &Projected<S>,
+        lanes: LaneSet,
+        first: Source<'a>,
     ) {
-        let Drawn { source, edges: [a, b, c], plane } = triangle;
-        let id = Words::splat(simd, self.drawn.len() as u32);
-        let (has_cutouts, mut shown) =
-            (source.instance.prototype.has_cutouts, Mask::splat(simd, false));
-        // One loop over the rectangle, as two short ones would mispredict twice as often.
-        let (mut block, mut row_end) =
-            (top * TILE_COLUMNS as i32 + left, top * TILE_COLUMNS as i32 + right);
-        while block <= bottom * TILE_COLUMNS as i32 + right {
-            let index = block as usize;
-            let (x, y) = (self.lens.rays[index][0].load(simd), self.lens.rays[index][1].load(simd));
-            let weights = Vectors { x: at_rays(a, x, y), y: at_rays(b, x, y), z: at_rays(c, x, y) };
-            // Rounding must not bring a triangle that is seen edge on before its nearest corner.
-            let (inverse_depth, old) =
-                (at_rays(plane, x, y).min(nearest), self.inverse_depths[index].load(simd));
-            let mut wins = weights.x.min(weights.y).min(weights.z).simd_ge(0.0)
-                & inverse_depth.simd_gt(old)
-                & inverse_depth.simd_le(NEAR_M.recip());
-            if has_cutouts {
-                wins = source.solid(wins, weights);
+        let (simd, rays) = (pack.nearest.simd, &*self.lens.rays);
+        for lane in lanes {
+            let source = Source { face: first.face + lane as u32, ..first };
+            let [a, b, c] =
+                [pack.edges[0].lane(lane), pack.edges[1].lane(lane), pack.edges[2].lane(lane)];
+            let (plane, nearest, id) =
+                (pack.plane.lane(lane), pack.nearest[lane], self.drawn.len());
+            self.drawn.push(Drawn { source, edges: [a, b, c], plane });
+            let (mut block, width, last) = (
+                pack.first_block[lane] as usize,
+                pack.width[lane] as usize,
+                pack.last_block[lane] as usize,
+            );
+            let (mut row_end, mut shown) = (block + width, Mask::splat(simd, false));
+            // One loop over the rectangle, as two short ones would mispredict twice as often.
+            while block <= last.min(TILE_BLOCKS - 1) {
+                let (x, y) = (rays[block][0].load(simd), rays[block][1].load(simd));
+                let weights =
+                    Vectors { x: at_rays(a, x, y), y: at_rays(b, x, y), z: at_rays(c, x, y) };
+                // Rounding must not bring a triangle that is seen edge on before its nearest corner.
+                let (inverse_depth, old) =
+                    (at_rays(plane, x, y).min(nearest), self.inverse_depths[block].load(simd));
+                let inside =
+                    weights.x.min(weights.y).min(weights.z.min(NEAR_M.recip() - inverse_depth));
+                let mut wins = inside.simd_ge(0.0) & inverse_depth.simd_gt(old);
+                if HAS_CUTOUTS {
+                    wins = source.solid(wins, weights);
+                }
+                self.inverse_depths[block].0 = *wins.select(inverse_depth, old);
+                self.nearest[block].0 =
+                    *wins.select(Words::splat(simd, id as u32), self.nearest[block].load(simd));
+                shown |= wins;
+                let next_row = (block + TILE_COLUMNS - width, row_end + TILE_COLUMNS);
+                (block, row_end) =
+                    select_unpredictable(block == row_end, next_row, (block + 1, row_end));
             }
-            self.inverse_depths[index].0 = *wins.select(inverse_depth, old);
-            self.nearest[index].0 = *wins.select(id, self.nearest[index].load(simd));
-            shown |= wins;
-            let wraps = i32::from(block == row_end);
-            block += 1 + wraps * (TILE_COLUMNS as i32 - (right - left + 1));
-            row_end += wraps * TILE_COLUMNS as i32;
-        }
-        if shown.any_true() {
-            self.drawn.push(triangle);
+            self.drawn.truncate(id + usize::from(shown.any_true()));
         }
     }
+}
+
+/// Sixteen triangles that are ready to be drawn. See [`Drawn`].
+struct Projected<S: Simd> {
+    edges: [Vectors<S>; 3],
+    plane: Vectors<S>,
+    /// 1 / z of the nearest corner.
+    nearest: Floats<S>,
+    /// The rectangle of blocks that each may touch. `width` leaves out its first column.
+    first_block: Ints<S>,
+    last_block: Ints<S>,
+    width: Ints<S>,
 }
 
 /// The lanes of a block that lie in the rows whose bits are set in the index.
@@ -151,13 +173,18 @@ impl<'a, S: Simd> Bundle<'a, S> for Raster<'a> {
             (max.y * front).max(max.y * back),
             none,
         );
-        ([left, right, top, bottom, front, back], left.simd_le(right) & top.simd_le(bottom))
+        // Adding 2²³ leaves a whole number in the lowest bits.
+        let shift = 8_388_608.0;
+        (
+            [left + shift, right + shift, top + shift, bottom + shift, front, back],
+            left.simd_le(right) & top.simd_le(bottom),
+        )
     }
 
     #[inline(always)]
     fn may_see(&self, simd: S, outlines: &[Stored; 6], lane: usize) -> bool {
-        let [left, right, top, bottom] =
-            [0, 1, 2, 3].map(|side| outlines[side].0[lane] as i32 as usize);
+        let side = |side: usize| outlines[side].0[lane].to_bits() as usize % 64;
+        let (left, right, top, bottom) = (side(0), side(1), side(2), side(3));
         let between = |first: usize, last: usize| (u64::MAX << first) & (u64::MAX >> (63 - last));
         let (columns, rows) = (between(left, right), between(top, bottom));
         let front = splat(simd, outlines[4].0[lane]);
@@ -195,16 +222,19 @@ impl<'a, S: Simd> Bundle<'a, S> for Raster<'a> {
         let edges = [b.cross(c) * side, c.cross(a) * side, a.cross(b) * side];
         mask &= self.touches(edges[0]) & self.touches(edges[1]) & self.touches(edges[2]);
         mask &= if first.instance.is_one_sided { -offset } else { offset.abs() }.simd_gt(1e-20);
-        let blocks = [block_of(left), block_of(right), block_of(top), block_of(bottom)];
-        let nearest = wa.max(wb).max(wc);
-        for lane in LaneSet::of(mask) {
-            let triangle = Drawn {
-                source: Source { face: first.face + lane as u32, ..first },
-                edges: [edges[0].lane(lane), edges[1].lane(lane), edges[2].lane(lane)],
-                plane: plane.lane(lane),
-            };
-            let rectangle = [blocks[0][lane], blocks[1][lane], blocks[2][lane], blocks[3][lane]];
-            self.fill(simd, triangle, rectangle, nearest[lane]);
+        let (left, right, row) = (block_of(left), block_of(right), TILE_COLUMNS.ilog2());
+        let pack = Projected {
+            edges,
+            plane,
+            nearest: wa.max(wb).max(wc),
+            first_block: (block_of(top) << row) + left,
+            last_block: (block_of(bottom) << row) + right,
+            width: right - left,
+        };
+        if first.instance.prototype.has_cutouts {
+            self.draw::<S, true>(&pack, LaneSet::of(mask), first);
+        } else {
+            self.draw::<S, false>(&pack, LaneSet::of(mask), first);
         }
     }
 }

@@ -39,6 +39,9 @@ impl Snapshot<'_> {
 
     /// Like [`Snapshot::cast`], but as if there were nothing but the bodies.
     pub fn cast_at_bodies(&self, rays: &[Ray], near_m: f32, far_m: f32) -> Vec<Option<Hit>> {
+        if self.bodies.instances.is_empty() {
+            return vec![None; rays.len()];
+        }
         dispatch!(self.scene.level, simd => self.cast_beams(simd, rays, near_m, far_m, false))
     }
 
@@ -111,7 +114,7 @@ fn spread<S: Simd>(simd: S, rays: &[Ray]) -> (Vectors<S>, Vectors<S>) {
 }
 
 #[inline]
-fn object_hit(&Source { instance, face }: &Source, ray: &Ray, distance_m: f32) -> Hit {
+fn object_hit(Source { instance, face }: Source, ray: &Ray, distance_m: f32) -> Hit {
     let normal = instance.world_from_instance.transform_vector3(instance.prototype.normal(face));
     let surface = instance.prototype.surface(face);
     Hit {

@@ -35,7 +35,7 @@ impl<'a> RutReader<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn tile(&mut self, index: IVec2) -> Option<&'a Tile> {
         let slot = &mut self.recent[((index.x & 7) | (index.y & 7) << 3) as usize];
         if slot.0 != index {
@@ -44,6 +44,7 @@ impl<'a> RutReader<'a> {
         slot.1
     }
 
+    #[inline(always)]
     fn depth_m(&mut self, cell: IVec2) -> f32 {
         let (tile, within) = (self.tile(cell >> TILE.ilog2()), cell & (TILE - 1));
         tile.map_or(0.0, |tile| tile.cells()[within.y as usize][within.x as usize].depth_m)
@@ -54,15 +55,15 @@ impl<'a> RutReader<'a> {
     fn sunk(&mut self, at: Vec2) -> Sunk {
         let floor = Vec2::new(at.x.floor(), at.y.floor());
         let (cell, share) = (floor.as_ivec2(), at - floor);
-        let [i, j] = (cell & (TILE - 1)).to_array().map(|index| index as usize);
+        let (i, j) = (cell.x as usize % TILE_CELLS, cell.y as usize % TILE_CELLS);
         let [a, b, c, d] = if i < TILE_CELLS - 1 && j < TILE_CELLS - 1 {
             self.tile(cell >> TILE.ilog2()).map_or([0.0; 4], |tile| {
                 let (south, north) = (&tile.cells()[j], &tile.cells()[j + 1]);
                 [south[i].depth_m, south[i + 1].depth_m, north[i].depth_m, north[i + 1].depth_m]
             })
         } else {
-            [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]
-                .map(|step| self.depth_m(cell.wrapping_add(step)))
+            let mut depth_m = |step| self.depth_m(cell.wrapping_add(step));
+            [depth_m(IVec2::ZERO), depth_m(IVec2::X), depth_m(IVec2::Y), depth_m(IVec2::ONE)]
         };
         let (south, north) = (a + (b - a) * share.x, c + (d - c) * share.x);
         let slope_m = Vec2::new(b - a + (d - c - b + a) * share.y, north - south);

@@ -9,7 +9,7 @@ use crate::light::Patch;
 use crate::raster::{Drawn, NOTHING, at_rays};
 use crate::scene::Scene;
 use crate::shadow::ShadowReader;
-use crate::texture::{Samples, linear};
+use crate::texture::{MipLevel, Samples, linear};
 use crate::walk::Source;
 
 /// What a block of pixels sees.
@@ -80,8 +80,8 @@ impl Shader<'_> {
         patch: &mut Patch<S>,
     ) {
         let simd = block.x.simd;
-        let (mut waiting, mut is_textured, mut samples) =
-            (mask, Mask::splat(simd, false), Samples::new(simd));
+        let mut waiting = mask;
+        let mut texturing = Texturing::new(simd);
         while let Some(lane) = LaneSet::of(waiting).next() {
             let same = block.triangles.simd_eq(block.triangles[lane]);
             waiting &= !same;
@@ -90,7 +90,8 @@ impl Shader<'_> {
             let (prototype, face) =
                 (&instance.prototype, &instance.prototype.faces[*face as usize]);
             let surface = &prototype.surfaces[face.surface as usize];
-            let [a, b, c] = face.vertices.map(|index| &prototype.vertices[index as usize]);
+            let vertex = |corner: usize| &prototype.vertices[face.vertices[corner] as usize];
+            let (a, b, c) = (vertex(0), vertex(1), vertex(2));
             let weights = Weights::new(edges, block.x, block.y);
 
             let normal = if surface.is_smooth {
@@ -106,18 +107,63 @@ impl Shader<'_> {
             if let Some(texture) = &surface.texture {
                 // A pixel covers z³ |plane| of the plane for each unit of its own area.
                 let covered_m2 = self.pixel_area * block.depth_m[lane].powi(3) * plane.length();
-                let [u, v] = weights.coordinates([a.uv, b.uv, c.uv]);
-                samples.take(texture, u, v, covered_m2 * face.texels_per_m2, same);
-                is_textured |= same;
+                let level = texture.level(covered_m2 * face.texels_per_m2);
+                texturing.add(level, weights.coordinates([a.uv, b.uv, c.uv]), same, lane);
             }
         }
-        if is_textured.any_true() {
-            let [red, green, blue, _] = samples.filtered();
-            let tint = Vectors { x: linear(red), y: linear(green), z: linear(blue) };
-            patch.albedo = patch.albedo.with(is_textured, patch.albedo * tint);
-        }
+        patch.albedo = texturing.apply(patch.albedo);
         let toward_eye = splat(simd, 1.0).copysign(-patch.normal.dot(block.directions));
         patch.normal = patch.normal.with(mask, patch.normal.normalized() * toward_eye);
+    }
+}
+
+/// Collects the textured triangles of a block, so that all on one mipmap level are read at once.
+struct Texturing<'a, S: Simd> {
+    uv: [Floats<S>; 2],
+    /// The first lane of each triangle, and at that index its level and all its lanes.
+    firsts: LaneSet,
+    levels: [Option<&'a MipLevel>; LANES],
+    lanes: [u16; LANES],
+}
+
+impl<'a, S: Simd> Texturing<'a, S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Texturing {
+            uv: [splat(simd, 0.0); 2],
+            firsts: LaneSet(0),
+            levels: [None; LANES],
+            lanes: [0; LANES],
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, level: &'a MipLevel, [u, v]: [Floats<S>; 2], mask: Mask<S>, first: usize) {
+        self.uv = [mask.select(u, self.uv[0]), mask.select(v, self.uv[1])];
+        self.firsts.0 |= 1 << first;
+        (self.levels[first], self.lanes[first]) = (Some(level), LaneSet::of(mask).0);
+    }
+
+    #[inline(always)]
+    fn apply(mut self, albedo: Vectors<S>) -> Vectors<S> {
+        let ([u, v], mut textured) = (self.uv, LaneSet(0));
+        if self.firsts.0 == 0 {
+            return albedo;
+        }
+        let mut samples = Samples::new(u.simd);
+        while let Some(level) = self.firsts.clone().next().and_then(|first| self.levels[first]) {
+            let (mut lanes, mut done) = (0, 0);
+            for (first, other) in self.levels.iter().enumerate() {
+                let is_same =
+                    u16::from(other.map_or(std::ptr::null(), std::ptr::from_ref) == level);
+                (lanes, done) = (lanes | (is_same * self.lanes[first]), done | is_same << first);
+            }
+            samples.take(level, u, v, LaneSet(lanes));
+            (textured.0, self.firsts.0) = (textured.0 | lanes, self.firsts.0 & !done);
+        }
+        let [red, green, blue, _] = samples.filtered();
+        let tint = Vectors { x: linear(red), y: linear(green), z: linear(blue) };
+        albedo.with(textured.mask(u.simd), albedo * tint)
     }
 }
 

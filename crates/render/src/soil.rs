@@ -17,10 +17,10 @@ const SIZE: usize = 512;
 /// The pattern is laid over the ground twice: it repeats after these lengths.
 const FINE_REPEAT_M: f32 = 2.3;
 const COARSE_REPEAT_M: f32 = 29.0;
-const FRESH_GRASS: Vec3 = Vec3::new(0.1, 0.19, 0.035);
-const DRY_GRASS: Vec3 = Vec3::new(0.27, 0.27, 0.08);
-/// A rut this deep has lost its grass, and shows darker, moist soil.
-const BARE_RUT_M: f32 = 0.008;
+const FRESH_GRASS: Vec3 = Vec3::new(0.07, 0.14, 0.03);
+const DRY_GRASS: Vec3 = Vec3::new(0.23, 0.22, 0.07);
+/// A rut this deep has lost half of its grass, and is half as dark as moist soil.
+const FAINT_RUT_M: f32 = 0.0007;
 
 pub(crate) struct SoilLook {
     map: SoilMap,
@@ -69,7 +69,7 @@ impl SoilLook {
         let [mottle, _, dryness, meadow] =
             pattern().sample(at_m.along(u), at_m.along(v), texels(COARSE_REPEAT_M));
 
-        let pressed = unit_clamp(hits.rut_depth_m * BARE_RUT_M.recip());
+        let pressed = hits.rut_depth_m / (hits.rut_depth_m + FAINT_RUT_M);
         let shade =
             (clods * 1.7 + 0.15) * (mottle * 0.5 + dryness * 0.4 + 0.55) * (1.0 - pressed * 0.42);
         let growth = meadow * 1.2 + tufts * 0.6 + blades * 0.55 - 1.08;

@@ -185,7 +185,8 @@ fn every_simd_level_and_thread_count_gives_the_same_bits() {
             snapshot.cast(&pixel_rays(&optics, pose).0, 0.0, 100.0),
         )
     };
-    let plain = outputs(Level::baseline(), 1);
+    let plain = outputs(Level::fallback(), 1);
+    assert!(plain == outputs(Level::baseline(), 2));
     assert!(plain == outputs(Level::new(), 4));
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = Level::new().as_avx2() {
@@ -294,6 +295,26 @@ fn objects_and_bodies_cast_their_shadow_away_from_the_sun() {
         );
         assert_eq!([light(0.0, 0.0), light(-3.85, 0.0), light(-3.0, -0.62)], [1.0; 3]);
     }
+}
+
+#[test]
+fn a_hill_shades_the_ground_behind_it() {
+    let mut world = World { sun: DVec3::new(4.0, 0.0, 1.0).normalize(), ..Default::default() };
+    let (level, ruts) = (Scene::new(&world), Ruts::new(0.02));
+    // A ridge 3 m high along x = 1, whose shadow ends at x = -11.
+    let heights_m = [0.0, 3.0, 0.0].repeat(2);
+    world.relief.elevation = Some(HeightGrid {
+        origin_m: DVec2::ZERO,
+        cell_m: DVec2::ONE,
+        columns: 3,
+        rows: 2,
+        heights_m,
+    });
+    let hilly = Scene::new(&world);
+    let red = |scene, x_m| red_at(&Snapshot::new(scene, &ruts, &[], None), x_m, 0.0);
+    let light = |x_m| red(&hilly, x_m) / red(&level, x_m);
+    assert!(light(-3.0) < 0.6 && light(-10.0) < 0.6);
+    assert!(light(-12.0) > 0.99 && light(5.0) > 0.99);
 }
 
 #[test]

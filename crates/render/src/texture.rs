@@ -14,7 +14,7 @@ pub(crate) struct Mipmap {
 }
 
 /// Its grid has one more column and row, which repeat the first.
-struct MipLevel {
+pub(crate) struct MipLevel {
     size: [usize; 2],
     texels: Grid,
 }
@@ -72,8 +72,16 @@ impl Mipmap {
         footprint: f32,
     ) -> [Floats<S>; 4] {
         let mut samples = Samples::new(u.simd);
-        samples.take(self, u, v, footprint, LaneSet::ALL.mask(u.simd));
+        samples.take(self.level(footprint), u, v, LaneSet::ALL);
         samples.filtered()
+    }
+
+    /// The level to use where a pixel covers `footprint` texels of the first.
+    #[inline(always)]
+    pub(crate) fn level(&self, footprint: f32) -> &MipLevel {
+        // Each level has a quarter of the texels: half the exponent, rounded.
+        let level = ((footprint.to_bits() >> 23 & 0xff) as usize).saturating_sub(126) / 2;
+        &self.levels[level.min(self.levels.len() - 1)]
     }
 }
 
@@ -91,19 +99,11 @@ impl<S: Simd> Samples<S> {
     }
 
     #[inline(always)]
-    pub(crate) fn take(
-        &mut self,
-        texture: &Mipmap,
-        u: Floats<S>,
-        v: Floats<S>,
-        footprint: f32,
-        mask: Mask<S>,
-    ) {
-        // Each level has a quarter of the texels: half the exponent, rounded.
-        let level = ((footprint.max(1.0).to_bits() >> 23) as usize - 126) / 2;
-        let MipLevel { size, texels } = &texture.levels[level.min(texture.levels.len() - 1)];
-        let ((column, across), (row, down)) = (wrapped(u, size[0]), wrapped(v, size[1]));
-        texels.fetch([column, row], LaneSet::of(mask), &mut self.quads);
+    pub(crate) fn take(&mut self, level: &MipLevel, u: Floats<S>, v: Floats<S>, lanes: LaneSet) {
+        let ((column, across), (row, down)) =
+            (wrapped(u, level.size[0]), wrapped(v, level.size[1]));
+        level.texels.fetch([column, row], lanes, &mut self.quads);
+        let mask = lanes.mask(u.simd);
         self.across = mask.select(across, self.across);
         self.down = mask.select(down, self.down);
     }
@@ -129,9 +129,10 @@ impl<S: Simd> Samples<S> {
 /// The texel before a coordinate, and how far past its centre the coordinate lies.
 #[inline(always)]
 fn wrapped<S: Simd>(coordinate: Floats<S>, size: usize) -> (Ints<S>, Floats<S>) {
-    let shifted = coordinate - 0.5 / size as f32;
-    let at = (shifted - shifted.floor()) * size as f32;
-    let texel = at.floor().min(size as f32 - 1.0);
+    let size = size as i32 as f32;
+    let shifted = coordinate - 0.5 / size;
+    let at = (shifted - shifted.floor()) * size;
+    let texel = at.floor().min(size - 1.0);
     (texel.to_int(), at - texel)
 }
 

@@ -19,17 +19,17 @@ pub(crate) struct LeafShape {
 pub(crate) const VINE_LEAF: LeafShape = LeafShape {
     outline: &[
         [0.0, 0.0],
-        [0.17, -0.27],
-        [0.47, -0.09],
-        [0.39, 0.10],
-        [0.52, 0.43],
-        [0.22, 0.44],
-        [0.0, 0.73],
-        [-0.22, 0.44],
-        [-0.52, 0.43],
-        [-0.39, 0.10],
-        [-0.47, -0.09],
-        [-0.17, -0.27],
+        [0.22, -0.28],
+        [0.5, -0.05],
+        [0.45, 0.16],
+        [0.5, 0.46],
+        [0.25, 0.5],
+        [0.0, 0.7],
+        [-0.25, 0.5],
+        [-0.5, 0.46],
+        [-0.45, 0.16],
+        [-0.5, -0.05],
+        [-0.22, -0.28],
     ],
     triangles: &[
         [0, 1, 2],
@@ -85,14 +85,14 @@ impl LeafShape {
 pub(crate) fn leaf_colour(youth: f32, draws: &mut Draws) -> Vec3 {
     let (deep, fresh) = (Vec3::new(0.085, 0.21, 0.05), Vec3::new(0.31, 0.48, 0.075));
     let green = deep.lerp(fresh, (youth + draws.within(-0.3, 0.3)).clamp(0.0, 1.0));
-    let yellowed = if draws.uniform() < 0.04 { draws.within(0.3, 0.9) } else { 0.0 };
+    let yellowed = if draws.uniform() < 0.025 { draws.within(0.3, 0.9) } else { 0.0 };
     green.lerp(Vec3::new(0.6, 0.5, 0.08), yellowed) * draws.within(0.8, 1.15)
 }
 
 /// Pale veins on a mottled blade, to be tinted by each leaf's colour.
 pub(crate) fn leaf_material(stream: Stream) -> Material {
     const SIZE: u32 = 64;
-    const VEIN_ENDS: [[f32; 2]; 3] = [[0.0, 0.73], [0.52, 0.43], [0.42, -0.13]];
+    const VEIN_ENDS: [[f32; 2]; 3] = [[0.0, 0.7], [0.5, 0.46], [0.42, -0.13]];
     let texel = |index: u32| {
         let share = (Vec2::new((index % SIZE) as f32, (index / SIZE) as f32) + 0.5) / SIZE as f32;
         let at = TEXTURE_CORNER + share * TEXTURE_SPAN;
@@ -119,6 +119,26 @@ pub(crate) fn leaf_material(stream: Stream) -> Material {
         texture: Some(Arc::new(Texture { width: SIZE, height: SIZE, texels })),
         // Leaves are bright in the near infrared.
         reflectivity: 0.5,
+        class: Class::Leaf,
+        ..Default::default()
+    }
+}
+
+/// Rows of round berries, with darkness between them.
+pub(crate) fn grape_material() -> Material {
+    const SIZE: u32 = 128;
+    let texel = |index: u32| {
+        let at =
+            Vec2::new((index % SIZE) as f32 * 10.0, (index / SIZE) as f32 * 32.0) / SIZE as f32;
+        let in_berry = (at + Vec2::X * 0.5 * at.y.floor()).fract() - 0.5;
+        let dome = (1.0 - in_berry.length_squared() / 0.33).max(0.0).sqrt();
+        let grey = (40.0 + dome * (150.0 - 130.0 * in_berry.y)) as u8;
+        [grey, grey, grey, 255]
+    };
+    let texels = (0..SIZE * SIZE).map(texel).collect();
+    Material {
+        colour: Vec3::new(0.11, 0.08, 0.22),
+        texture: Some(Arc::new(Texture { width: SIZE, height: SIZE, texels })),
         class: Class::Leaf,
         ..Default::default()
     }

@@ -1,6 +1,6 @@
 //! One vine, trained on a cordon with upright shoots. Its row runs along x.
 
-use headland_model::appearance::{Appearance, Class, Material};
+use headland_model::appearance::{Appearance, Material};
 use headland_model::geometry::{Mesh, Vec3};
 use headland_model::random::Draws;
 
@@ -15,8 +15,9 @@ const CANOPY_REACH_M: f32 = 0.2;
 const SHOOTS_PER_M: f32 = 10.0;
 const LEAVES_PER_SHOOT: u32 = 20;
 
-/// A vine whose arms together cover `span_m` of the row.
-pub(crate) fn vine(span_m: f32, bark: &Material, leaf: &Material, draws: &mut Draws) -> Appearance {
+/// A vine whose arms together cover `span_m` of the row, in the materials of its wood, leaves and
+/// fruit.
+pub(crate) fn vine(span_m: f32, materials: &[Material; 3], draws: &mut Draws) -> Appearance {
     let (mut wood, mut leaves, mut grapes) = (Mesh::default(), Mesh::default(), Mesh::default());
     add_trunk_and_arms(&mut wood, span_m, draws);
     let shoots = (span_m * SHOOTS_PER_M).ceil() as u32;
@@ -28,10 +29,8 @@ pub(crate) fn vine(span_m: f32, bark: &Material, leaf: &Material, draws: &mut Dr
             add_bunch(&mut grapes, base_m + draws.jitter(Vec3::new(0.03, 0.1, 0.04)), draws);
         }
     }
-    let fruit =
-        Material { colour: Vec3::new(0.04, 0.025, 0.08), class: Class::Leaf, ..Default::default() };
-    let visuals = [(wood, bark.clone()), (leaves, leaf.clone()), (grapes, fruit)];
-    Appearance { visuals: visuals.map(|(mesh, material)| visual(mesh, material)).into() }
+    let parts = [wood, leaves, grapes].into_iter().zip(materials);
+    Appearance { visuals: parts.map(|(mesh, material)| visual(mesh, material.clone())).collect() }
 }
 
 fn add_trunk_and_arms(wood: &mut Mesh, span_m: f32, draws: &mut Draws) {
@@ -64,14 +63,16 @@ fn add_shoot(wood: &mut Mesh, leaves: &mut Mesh, base_m: Vec3, draws: &mut Draws
         let stalk_m = Vec3::new(draws.within(-0.09, 0.09), reach_m, 0.04);
         let facing = Vec3::new(0.0, side, 0.45 + 0.5 * share * share);
         let size_m = draws.within(0.14, 0.2) * taper;
-        let colour = leaf_colour(0.2 + 0.6 * share * share, draws);
+        // Little of the sky reaches the leaves deep in the canopy.
+        let openness = 0.45 + 0.55 * (reach_m.abs() / CANOPY_REACH_M).max(share * share);
+        let colour = leaf_colour(0.25 + 0.6 * share * share, draws) * openness;
         VINE_LEAF.add(leaves, base_m + growth_m * share + stalk_m, facing, size_m, colour, draws);
     }
 }
 
 fn add_bunch(grapes: &mut Mesh, top_m: Vec3, draws: &mut Draws) {
-    let scale = draws.within(0.8, 1.15);
-    let path = [(0.0, 0.004), (0.04, 0.042), (0.11, 0.03), (0.17, 0.004)]
+    let scale = draws.within(0.7, 1.1);
+    let path = [(0.0, 0.004), (0.025, 0.042), (0.08, 0.04), (0.145, 0.02), (0.155, 0.002)]
         .map(|(drop_m, radius_m)| (top_m - Vec3::Z * drop_m * scale, radius_m * scale));
     add_tube(grapes, &path, 5);
 }

@@ -11,7 +11,7 @@ use headland_model::world::{Object, Row};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::foliage::leaf_material;
+use crate::foliage::{grape_material, leaf_material};
 use crate::planting::{Planting, plant_count, row_count, spacing, stem, upright};
 use crate::vine::{CORDON_HEIGHT_M, TRUNK_RADIUS_M, vine};
 use crate::visual;
@@ -75,11 +75,12 @@ pub fn vineyard(spec: &VineyardSpec, stream: Stream, relief: &Relief) -> (Vec<Ob
         relief,
         stream,
     };
-    let (bark, leaf) = (bark(stream.named("bark")), leaf_material(stream.named("leaf")));
+    let materials =
+        [bark(stream.named("bark")), leaf_material(stream.named("leaf")), grape_material()];
     let span_m = spec.vine_spacing_m.min(LONGEST_CORDON_M) as f32;
     let trunk = stem(TRUNK_RADIUS_M, CORDON_HEIGHT_M);
     let mut objects = planting
-        .plants("vine", spec.missing_vines, &trunk, |draws| vine(span_m, &bark, &leaf, draws));
+        .plants("vine", spec.missing_vines, &trunk, |draws| vine(span_m, &materials, draws));
     objects.extend(trellis(&planting));
     objects.extend(planting.weeds(spec.weeds));
     (objects, planting.lines())

@@ -204,9 +204,11 @@ impl Lidar {
                 };
                 let time_s = start_s + column as f64 * column_interval_s + rings[ring].delay_s;
                 let mut point = [0; cloud::LIDAR.1];
-                point[..16].copy_from_slice(
-                    at_m.extend(intensity).to_array().map(f32::to_le_bytes).as_flattened(),
-                );
+                for (bytes, value) in
+                    point.as_chunks_mut().0.iter_mut().zip([at_m.x, at_m.y, at_m.z, intensity])
+                {
+                    *bytes = value.to_le_bytes();
+                }
                 point[16..18].copy_from_slice(&(ring as u16).to_le_bytes());
                 point[18..].copy_from_slice(&(time_s as f32).to_le_bytes());
                 data.extend_from_slice(&point);
