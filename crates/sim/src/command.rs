@@ -1,0 +1,202 @@
+//! Who drives: the joystick, the user's stack, a pilot or the scenario's list, in that order.
+
+use std::collections::VecDeque;
+
+use headland_messages::{AckermannDrive, JointState, Joy};
+use headland_model::geometry::DVec2;
+use headland_model::scenario::{Actor, TimedCommand};
+use headland_model::settings::Joystick;
+use headland_model::time::{Nanos, nanos};
+use headland_physics::{JointGoal, Machine, Target, Twist};
+use serde::{Deserialize, Serialize};
+
+use crate::faults::Link;
+
+/// The most commands that a delayed link holds. A flood beyond it loses its newest.
+const LINK_CAPACITY: usize = 100_000;
+
+/// A command from outside the simulation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Command {
+    Twist(headland_messages::Twist),
+    Ackermann(AckermannDrive),
+    Joy(Joy),
+    /// A steered joint takes the first of position, velocity and effort that is given, and a
+    /// drive joint the first of velocity, position and effort. NaN is not given.
+    Joints(JointState),
+}
+
+/// A command that has been checked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Order {
+    Drive(Target),
+    /// `None` when the enable button is not held.
+    Joystick(Option<Target>),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Helm {
+    /// Each with the time at which it arrives.
+    on_the_way: VecDeque<(Nanos, Order)>,
+    /// Each with the time at which it arrived.
+    drive: Option<(Nanos, Target)>,
+    joystick: Option<(Nanos, Target)>,
+    /// When the user's stack last sent a command.
+    taken_over: Option<Nanos>,
+    /// When the controllers last ticked.
+    pub(crate) ticked: Option<Nanos>,
+    /// The robot was told to move, and then heard nothing.
+    pub(crate) has_timed_out: bool,
+}
+
+impl Command {
+    /// Checks the command. `Ok(None)` is one that this robot does not listen to.
+    pub(crate) fn order(
+        &self,
+        actor: &Actor,
+        machine: &Machine,
+        joystick: &Joystick,
+    ) -> Result<Option<Order>, String> {
+        Ok(Some(match self {
+            Command::Twist(twist) => {
+                finite(
+                    "Twist",
+                    twist.linear.to_array().into_iter().chain(twist.angular.to_array()),
+                )?;
+                Order::Drive(planar(twist.linear.x, twist.linear.y, twist.angular.z))
+            }
+            Command::Ackermann(drive) => {
+                let [speed_mps, steering_angle_rad] =
+                    [drive.speed, drive.steering_angle].map(f64::from);
+                finite("Ackermann", [speed_mps, steering_angle_rad])?;
+                Order::Drive(Target::Ackermann { speed_mps, steering_angle_rad })
+            }
+            Command::Joy(_) if !joystick.enabled => return Ok(None),
+            Command::Joy(joy) => Order::Joystick(stick(joy, joystick)?),
+            Command::Joints(joints) => Order::Drive(Target::Joints(goals(joints, actor, machine)?)),
+        }))
+    }
+}
+
+fn finite(kind: &str, values: impl IntoIterator<Item = f64>) -> Result<(), String> {
+    let all = values.into_iter().all(f64::is_finite);
+    all.then_some(()).ok_or_else(|| format!("dropped a non-finite {kind} command"))
+}
+
+pub(crate) fn planar(speed_mps: f64, sideways_mps: f64, yaw_rate_radps: f64) -> Target {
+    Target::Twist(Twist { velocity_mps: DVec2::new(speed_mps, sideways_mps), yaw_rate_radps })
+}
+
+fn stick(joy: &Joy, joystick: &Joystick) -> Result<Option<Target>, String> {
+    let missing =
+        |what: &str, index: u32| format!("dropped a Joy message that has no {what} {index}");
+    let button = joy.buttons.get(joystick.enable_button as usize);
+    if *button.ok_or_else(|| missing("button", joystick.enable_button))? == 0 {
+        return Ok(None);
+    }
+    let axis = |index: u32| {
+        joy.axes.get(index as usize).map(|&it| f64::from(it)).ok_or_else(|| missing("axis", index))
+    };
+    let (linear, angular) = (axis(joystick.axis_linear)?, axis(joystick.axis_angular)?);
+    finite("Joy", [linear, angular])?;
+    Ok(Some(planar(linear * joystick.scale_linear, 0.0, angular * joystick.scale_angular)))
+}
+
+fn goals(
+    joints: &JointState,
+    actor: &Actor,
+    machine: &Machine,
+) -> Result<Vec<(usize, JointGoal)>, String> {
+    let robot = &actor.robot;
+    let mut goals = Vec::new();
+    for (index, name) in joints.name.iter().enumerate() {
+        let given = |values: &[f64]| values.get(index).copied().filter(|value| !value.is_nan());
+        let [angle, speed, torque] =
+            [&joints.position, &joints.velocity, &joints.effort].map(|it| given(it));
+        finite("joint", [angle, speed, torque].into_iter().flatten())?;
+        let (angle, speed) = (angle.map(JointGoal::AngleRad), speed.map(JointGoal::SpeedRadps));
+        let joint = robot.tree.joint_named(name);
+        let steers = robot.drive.wheels.iter().any(|wheel| wheel.steering_joint == joint);
+        let goal = if steers { angle.or(speed) } else { speed.or(angle) }
+            .or(torque.map(JointGoal::TorqueNm));
+        match joint {
+            Some(joint) if machine.actuated_joints().any(|it| it == joint) => {
+                goals.extend(goal.map(|it| (joint, it)))
+            }
+            // A hardware interface also lists the joints whose state alone it reads.
+            Some(_) => {}
+            None => {
+                let known: Vec<String> = machine
+                    .actuated_joints()
+                    .map(|it| crate::plant::joint_name(actor, it))
+                    .collect();
+                return Err(format!(
+                    "dropped a command for an unknown joint; those with motors are {}",
+                    known.join(", ")
+                ));
+            }
+        }
+    }
+    Ok(goals)
+}
+
+impl Helm {
+    /// Sends a command from the user's stack.
+    pub(crate) fn command(&mut self, time: Nanos, order: Order, link: Link) {
+        if matches!(order, Order::Drive(_)) {
+            self.taken_over = Some(time);
+        }
+        self.send(time, order, link);
+    }
+
+    /// Sends the scenario's command for this time, unless the user's stack has spoken since.
+    pub(crate) fn play(&mut self, time: Nanos, commands: &[TimedCommand], link: Link) {
+        let begun = commands.partition_point(|command| nanos(command.at_s) <= time);
+        let Some(command) = commands[..begun].last() else { return };
+        if self.taken_over.is_none_or(|since| since < nanos(command.at_s)) {
+            let target = match *command {
+                TimedCommand {
+                    speed_mps, steering_angle_rad: Some(steering_angle_rad), ..
+                } => Target::Ackermann { speed_mps, steering_angle_rad },
+                TimedCommand { speed_mps, sideways_speed_mps, yaw_rate_radps, .. } => planar(
+                    speed_mps,
+                    sideways_speed_mps.unwrap_or(0.0),
+                    yaw_rate_radps.unwrap_or(0.0),
+                ),
+            };
+            self.send(time, Order::Drive(target), link);
+        }
+    }
+
+    fn send(&mut self, time: Nanos, order: Order, link: Link) {
+        let Link::Up { delay } = link else { return };
+        // What is sent after a delay has ended overtakes what is still held, which is then stale.
+        self.on_the_way
+            .truncate(self.on_the_way.partition_point(|&(arrival, _)| arrival <= time + delay));
+        if self.on_the_way.len() < LINK_CAPACITY {
+            self.on_the_way.push_back((time + delay, order));
+        }
+        self.receive(time);
+    }
+
+    fn receive(&mut self, time: Nanos) {
+        while let Some((arrival, order)) =
+            self.on_the_way.pop_front_if(|(arrival, _)| *arrival <= time)
+        {
+            match order {
+                Order::Drive(target) => self.drive = Some((arrival, target)),
+                Order::Joystick(target) => self.joystick = target.map(|target| (arrival, target)),
+            }
+        }
+    }
+
+    /// What the robot should do now. `None` is to stop.
+    pub(crate) fn target(&mut self, time: Nanos, timeout: Nanos) -> Option<&Target> {
+        self.receive(time);
+        let mut heard = self.joystick.iter().chain(&self.drive);
+        let fresh = heard.clone().find(|(arrival, _)| time - arrival <= timeout);
+        self.has_timed_out =
+            fresh.is_none() && heard.any(|(_, target)| *target != Target::default());
+        fresh.map(|(_, target)| target)
+    }
+}

@@ -1,0 +1,24 @@
+//! The simulation: physics and sensors under one clock, with commands in and messages out.
+//!
+//! [`Simulation::step`] reads on one screen and is the place to start. Nothing here knows topic
+//! names or ROS: a message leaves on a [`Channel`], and the front end decides where it goes.
+
+mod channel;
+mod command;
+mod faults;
+mod health;
+mod obstacles;
+mod plant;
+mod post;
+mod score;
+mod sensing;
+mod simulation;
+mod state;
+mod telemetry;
+mod transforms;
+
+pub use channel::{Channel, ChannelKind, Output};
+pub use command::Command;
+pub use post::Publication;
+pub use score::{FinalPose, RobotSummary};
+pub use simulation::{Failure, Simulation, StartError};

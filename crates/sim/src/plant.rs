@@ -1,0 +1,101 @@
+//! The model made ready for stepping. Nothing here changes in a run.
+
+use std::sync::{Arc, OnceLock};
+
+use headland_model::random::Stream;
+use headland_model::scenario::{Actor, Model};
+use headland_model::settings::Rates;
+use headland_model::time::{NANOS_PER_SECOND, Nanos};
+use headland_physics::{Machine, Obstacle, Obstacles};
+use headland_render::Scene;
+
+use crate::channel::Channels;
+use crate::sensing::Instrument;
+
+pub(crate) struct Plant {
+    pub(crate) model: Model,
+    pub(crate) channels: Channels,
+    pub(crate) obstacles: Obstacles,
+    pub(crate) robots: Vec<Vehicle>,
+    /// Built when something first looks at the world.
+    scene: OnceLock<Arc<Scene>>,
+}
+
+pub(crate) struct Vehicle {
+    pub(crate) machine: Machine,
+    pub(crate) reach_m: f64,
+    pub(crate) instruments: Vec<Instrument>,
+    /// The TF frame of each link.
+    pub(crate) frames: Vec<String>,
+    pub(crate) odom_frame: String,
+}
+
+impl Plant {
+    pub(crate) fn new(model: Model) -> Plant {
+        Plant {
+            channels: Channels::new(&model),
+            obstacles: Obstacles::new(&model.world),
+            robots: model.actors.iter().map(|actor| Vehicle::new(actor, &model)).collect(),
+            scene: OnceLock::new(),
+            model,
+        }
+    }
+
+    pub(crate) fn scene(&self) -> &Arc<Scene> {
+        self.scene.get_or_init(|| Arc::new(Scene::new(&self.model.world)))
+    }
+
+    pub(crate) fn name_of(&self, obstacle: Obstacle) -> &str {
+        match obstacle {
+            Obstacle::Object(index) => &self.model.world.objects[index].name,
+            Obstacle::Mover(index) => &self.model.world.movers[index].object.name,
+            Obstacle::Robot(index) => &self.model.actors[index].name,
+        }
+    }
+
+    /// The period of a rate, which is never less than a step.
+    pub(crate) fn period(&self, rate_hz: f64) -> Nanos {
+        period(rate_hz, self.model.step)
+    }
+
+    /// Whether something that happens at this rate happens in the step that ends at `time`.
+    pub(crate) fn is_due(&self, rate_hz: f64, time: Nanos) -> bool {
+        rate_hz > 0.0 && time % self.period(rate_hz) < self.model.step
+    }
+
+    pub(crate) fn controller_rate_hz(&self) -> f64 {
+        let rate_hz = self.model.settings.rates.controllers;
+        if rate_hz > 0.0 { rate_hz } else { Rates::default().controllers }
+    }
+}
+
+pub(crate) fn period(rate_hz: f64, step: Nanos) -> Nanos {
+    ((NANOS_PER_SECOND as f64 / rate_hz) as Nanos).max(step)
+}
+
+impl Vehicle {
+    fn new(actor: &Actor, model: &Model) -> Vehicle {
+        let prefix =
+            if model.actors.len() > 1 { format!("{}/", actor.name) } else { String::new() };
+        let links = actor.robot.tree.links.iter();
+        let machine = Machine::new(actor.robot.clone(), actor.fidelity, &model.world);
+        let mut vehicle = Vehicle {
+            reach_m: machine.reach_m(),
+            machine,
+            instruments: Vec::new(),
+            frames: links.map(|link| format!("{prefix}{}", link.name)).collect(),
+            odom_frame: format!("{prefix}{}", model.settings.frames.odom),
+        };
+        let stream = Stream::new(model.seed).named("sensors").named(&actor.name);
+        let sensors = actor.sensors.iter();
+        vehicle.instruments = sensors
+            .map(|it| Instrument::new(it, stream.named(&it.name), &vehicle, actor, model))
+            .collect();
+        vehicle
+    }
+}
+
+/// The name of the joint that carries a link.
+pub(crate) fn joint_name(actor: &Actor, link: usize) -> String {
+    actor.robot.tree.links[link].joint.as_ref().map(|joint| joint.name.clone()).unwrap_or_default()
+}

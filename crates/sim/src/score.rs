@@ -1,0 +1,154 @@
+//! How a robot fared: distance, collisions, clearance and energy.
+
+use std::collections::BTreeMap;
+
+use headland_messages::Collision;
+use headland_model::geometry::{DVec3, Pose, rpy_from_rotation};
+use headland_model::time::{Nanos, nanos, seconds};
+use headland_physics::{Hit, Term};
+use serde::{Deserialize, Serialize};
+
+use crate::plant::Plant;
+use crate::state::RobotState;
+
+/// A collision is reported this long after the first touch, with the greatest force until then.
+const IMPACT_S: f64 = 0.1;
+/// Touching the same obstacle again within this time is the same collision.
+const SAME_COLLISION_S: f64 = 1.0;
+pub(crate) const CLEARANCE_RATE_HZ: f64 = 20.0;
+/// Obstacles farther than this do not count as near.
+const CLEARANCE_RANGE_M: f64 = 5.0;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Score {
+    pub(crate) world_from_start: Pose,
+    last_at_m: DVec3,
+    distance_m: f64,
+    collisions: u64,
+    ongoing: Vec<Encounter>,
+    pub(crate) least_clearance_m: Option<f64>,
+    pub(crate) arrived: Option<Nanos>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Encounter {
+    /// The first touch, with the greatest force so far.
+    hit: Hit,
+    /// When to report it, until that is done.
+    report_at: Option<Nanos>,
+    last_touch: Nanos,
+}
+
+/// One robot's part of a run's result.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RobotSummary {
+    pub name: String,
+    pub mass_kg: f64,
+    /// The length of the base's path.
+    pub distance_m: f64,
+    /// Drawn from the battery.
+    pub energy_j: f64,
+    pub collisions: u64,
+    pub pose: FinalPose,
+    /// Where the energy went, and under `shaft` what the gearboxes delivered.
+    pub energy_ledger_j: BTreeMap<&'static str, f64>,
+    /// From the robot's surface to the nearest obstacle, if one came within 5 m.
+    pub least_clearance_m: Option<f64>,
+    /// When its pilot said that it had arrived.
+    pub time_to_goal_s: Option<f64>,
+}
+
+/// The base in the world.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct FinalPose {
+    pub x_m: f64,
+    pub y_m: f64,
+    pub z_m: f64,
+    pub roll_deg: f64,
+    pub pitch_deg: f64,
+    pub yaw_deg: f64,
+}
+
+impl Score {
+    pub(crate) fn new(world_from_start: Pose) -> Score {
+        Score {
+            world_from_start,
+            last_at_m: world_from_start.translation,
+            distance_m: 0.0,
+            collisions: 0,
+            ongoing: Vec::new(),
+            least_clearance_m: None,
+            arrived: None,
+        }
+    }
+
+    /// How near an obstacle must be to set a new least clearance.
+    pub(crate) fn clearance_range_m(&self) -> f64 {
+        self.least_clearance_m.unwrap_or(CLEARANCE_RANGE_M)
+    }
+
+    /// Takes in one step.
+    pub(crate) fn update(&mut self, body: &headland_physics::State, time: Nanos) {
+        let at_m = body.world_from_base().translation;
+        self.distance_m += at_m.distance(std::mem::replace(&mut self.last_at_m, at_m));
+        self.ongoing.retain(|it| time - it.last_touch <= nanos(SAME_COLLISION_S));
+        for hit in body.hits() {
+            let same = body.hits().iter().filter(|other| other.obstacle == hit.obstacle);
+            let force_n = same.map(|other| other.force_n).sum();
+            if let Some(known) = self.ongoing.iter_mut().find(|it| it.hit.obstacle == hit.obstacle)
+            {
+                (known.hit.force_n, known.last_touch) = (known.hit.force_n.max(force_n), time);
+            } else {
+                let report_at = Some(time + nanos(IMPACT_S));
+                self.ongoing.push(Encounter {
+                    hit: Hit { force_n, ..*hit },
+                    report_at,
+                    last_touch: time,
+                });
+                (self.collisions, self.least_clearance_m) = (self.collisions + 1, Some(0.0));
+            }
+        }
+    }
+
+    /// The collisions that are due to be reported by `time`.
+    pub(crate) fn take_collisions(
+        &mut self,
+        plant: &Plant,
+        robot: usize,
+        time: Nanos,
+    ) -> impl Iterator<Item = Collision> {
+        let actor = &plant.model.actors[robot];
+        self.ongoing.iter_mut().filter_map(move |encounter| {
+            encounter.report_at.take_if(|due| *due <= time)?;
+            let hit = encounter.hit;
+            Some(Collision {
+                robot: actor.name.clone(),
+                link: actor.robot.tree.links[hit.link].name.clone(),
+                other: plant.name_of(hit.obstacle).into(),
+                point: hit.point_m.to_array().into(),
+                force_n: hit.force_n,
+                speed_mps: hit.speed_mps,
+            })
+        })
+    }
+}
+
+pub(crate) fn summary(plant: &Plant, index: usize, robot: &RobotState) -> RobotSummary {
+    let (machine, pose) = (&plant.robots[index].machine, robot.body.world_from_base());
+    let [x_m, y_m, z_m] = pose.translation.to_array();
+    let [roll_deg, pitch_deg, yaw_deg] =
+        rpy_from_rotation(pose.rotation).to_array().map(f64::to_degrees);
+    let ledger = machine.ledger(&robot.body);
+    let terms = Term::SINKS.into_iter().chain([Term::Shaft]);
+    RobotSummary {
+        name: plant.model.actors[index].name.clone(),
+        mass_kg: machine.mass_kg(),
+        distance_m: robot.score.distance_m,
+        energy_j: robot.body.charge().drawn_j,
+        collisions: robot.score.collisions,
+        pose: FinalPose { x_m, y_m, z_m, roll_deg, pitch_deg, yaw_deg },
+        energy_ledger_j: terms.map(|term| (term.name(), ledger[term])).collect(),
+        least_clearance_m: robot.score.least_clearance_m,
+        time_to_goal_s: robot.score.arrived.map(seconds),
+    }
+}

@@ -1,0 +1,171 @@
+//! What a robot publishes about itself exactly: its true motion, joints, efforts and energy.
+
+use headland_messages as msg;
+use headland_messages::Header;
+use headland_model::geometry::Pose;
+use headland_model::scenario::Actor;
+use headland_model::time::Nanos;
+use headland_physics::{Footing, Term};
+use headland_sensors::navigation::ideal_imu;
+
+use crate::channel::ChannelKind;
+use crate::plant::{Plant, Vehicle, joint_name};
+use crate::post::Desk;
+use crate::state::RobotState;
+
+const BATTERY_RATE_HZ: f64 = 10.0;
+
+pub(crate) fn pose_message(pose: Pose) -> msg::Pose {
+    msg::Pose {
+        position: pose.translation.to_array().into(),
+        orientation: pose.rotation.to_array().into(),
+    }
+}
+
+/// The name of each wheel and then each track, in the order of a robot's footings.
+pub(crate) fn foot_names(actor: &Actor) -> impl Iterator<Item = &str> {
+    let (tree, drive) = (&actor.robot.tree, &actor.robot.drive);
+    let wheels = drive.wheels.iter().map(|wheel| tree.links[wheel.link].name.as_str());
+    wheels.chain(drive.tracks.iter().map(|track| track.name.as_str()))
+}
+
+/// Why the soil model does not hold under a wheel or track, if it does not.
+pub(crate) fn out_of_range(footing: &Footing) -> Option<&'static str> {
+    match (footing.slips_too_much, footing.sinks_too_deep) {
+        (false, false) => None,
+        (true, false) => Some("slip"),
+        (false, true) => Some("sinkage"),
+        (true, true) => Some("slip and sinkage"),
+    }
+}
+
+pub(crate) fn publish_due(
+    plant: &Plant,
+    index: usize,
+    robot: &mut RobotState,
+    time: Nanos,
+    desk: &mut Desk,
+) {
+    let (model, vehicle) = (&plant.model, &plant.robots[index]);
+    let rates = &model.settings.rates;
+    if plant.is_due(rates.imu, time) {
+        let motion =
+            robot.base_velocity.differentiate(time, vehicle.machine.link_motion(&robot.body, 0));
+        let header = || Header::new(time, &vehicle.frames[0]);
+        desk.send(ChannelKind::TruthImu, || ideal_imu(header(), &motion, model.world.gravity_mps2));
+    }
+    let report = Report { plant, actor: &model.actors[index], vehicle, robot, time };
+    let number = |data| move || msg::Float64 { data };
+    if plant.is_due(rates.odometry, time) {
+        let (tree, wheels) = (&report.actor.robot.tree, &report.actor.robot.drive.wheels);
+        let moving = tree.joints().filter(|(_, joint)| joint.moves()).map(|(link, _)| link);
+        desk.send(ChannelKind::TruthOdometry, || report.odometry());
+        desk.send(ChannelKind::JointStates, || report.joints(moving));
+        desk.send(ChannelKind::SteeringJoints, || {
+            report.joints(wheels.iter().filter_map(|it| it.steering_joint))
+        });
+        desk.send(
+            ChannelKind::SteeringAngle,
+            number(vehicle.machine.steering_angle_rad(&robot.body)),
+        );
+        desk.send(ChannelKind::Contacts, || report.contacts());
+    }
+    if plant.is_due(rates.controllers, time) {
+        let efforts = robot.body.efforts();
+        desk.send(ChannelKind::Throttle, number(efforts.throttle));
+        desk.send(ChannelKind::Brake, number(efforts.brake));
+        desk.send(ChannelKind::Steering, number(efforts.steering));
+    }
+    if plant.is_due(BATTERY_RATE_HZ, time) {
+        desk.send(ChannelKind::Battery, || report.battery());
+        desk.send(ChannelKind::Energy, || report.energy());
+    }
+}
+
+struct Report<'a> {
+    plant: &'a Plant,
+    actor: &'a Actor,
+    vehicle: &'a Vehicle,
+    robot: &'a RobotState,
+    time: Nanos,
+}
+
+impl Report<'_> {
+    fn header(&self) -> Header {
+        Header::new(self.time, &self.vehicle.frames[0])
+    }
+
+    fn odometry(&self) -> msg::Odometry {
+        let motion = self.vehicle.machine.link_motion(&self.robot.body, 0);
+        let base_from_world = motion.world_from_frame.rotation.inverse();
+        let mut odometry = msg::Odometry {
+            header: Header::new(self.time, &self.plant.model.settings.frames.world),
+            child_frame_id: self.vehicle.frames[0].clone(),
+            ..Default::default()
+        };
+        odometry.pose.pose = pose_message(motion.world_from_frame);
+        odometry.twist.twist = msg::Twist {
+            linear: (base_from_world * motion.velocity_mps).to_array().into(),
+            angular: (base_from_world * motion.angular_velocity_radps).to_array().into(),
+        };
+        odometry
+    }
+
+    fn joints(&self, joints: impl Iterator<Item = usize>) -> msg::JointState {
+        let mut state = msg::JointState { header: self.header(), ..Default::default() };
+        for joint in joints {
+            let reading = self.vehicle.machine.joint(&self.robot.body, joint);
+            state.name.push(joint_name(self.actor, joint));
+            state.position.push(reading.position);
+            state.velocity.push(reading.speed);
+            state.effort.push(reading.effort);
+        }
+        state
+    }
+
+    fn contacts(&self) -> msg::TerrainContacts {
+        let feet = foot_names(self.actor).zip(self.robot.body.footings());
+        let contacts = feet.map(|(name, footing)| msg::TerrainContact {
+            name: name.into(),
+            soil: self.plant.model.world.soils.soils[footing.soil].name.clone(),
+            load_n: footing.load_n,
+            sinkage_m: footing.sinkage_m,
+            slip: footing.slip,
+            pull_n: footing.pull_n,
+            valid: out_of_range(footing).is_none(),
+            reason: out_of_range(footing).unwrap_or_default().into(),
+        });
+        msg::TerrainContacts { header: self.header(), contacts: contacts.collect() }
+    }
+
+    fn battery(&self) -> msg::BatteryState {
+        use msg::BatteryState as It;
+        let (charge, capacity_ah) =
+            (self.robot.body.charge(), self.actor.robot.battery.capacity_ah);
+        It {
+            header: self.header(),
+            voltage: charge.voltage_v as f32,
+            temperature: f32::NAN,
+            current: -charge.current_a as f32,
+            charge: (charge.share * capacity_ah) as f32,
+            capacity: capacity_ah as f32,
+            design_capacity: capacity_ah as f32,
+            percentage: charge.share as f32,
+            power_supply_status: It::POWER_SUPPLY_STATUS_DISCHARGING,
+            power_supply_health: if charge.is_cut_off {
+                It::POWER_SUPPLY_HEALTH_DEAD
+            } else {
+                It::POWER_SUPPLY_HEALTH_GOOD
+            },
+            present: true,
+            ..Default::default()
+        }
+    }
+
+    fn energy(&self) -> msg::Energy {
+        let ledger = self.vehicle.machine.ledger(&self.robot.body);
+        let (names, joules) =
+            Term::SINKS.iter().map(|&term| (term.name().to_owned(), ledger[term])).unzip();
+        msg::Energy { header: self.header(), names, joules }
+    }
+}
