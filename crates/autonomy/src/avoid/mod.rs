@@ -1,0 +1,139 @@
+//! Drives to a goal around obstacles, seen by a lidar or given as a list.
+
+mod grid;
+mod listed;
+mod manoeuvre;
+mod sweep;
+mod tracker;
+
+use headland_messages::Message;
+use headland_model::geometry::DVec2;
+use headland_model::pilot::{ObstacleAvoidance, ObstacleSource};
+use headland_model::time::{Nanos, nanos, seconds};
+use serde::{Deserialize, Serialize};
+
+use crate::localiser::{Localiser, Place};
+use crate::{Drive, Heard, Input, Status};
+use grid::Grid;
+use listed::Listed;
+use manoeuvre::{Manoeuvre, Situation, Steered};
+use sweep::Sweep;
+use tracker::Tracker;
+
+/// The route and the manoeuvre are chosen afresh this often.
+const PLAN_PERIOD: Nanos = 200_000_000;
+/// Outlines are kept as points about this far apart.
+const POINT_SPACING_M: f64 = 0.1;
+
+/// The obstacles at one time, in the local frame.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Surroundings {
+    time: Nanos,
+    /// Points on the outlines of what does not move.
+    standing_m: Vec<DVec2>,
+    movers: Vec<Mover>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Mover {
+    at_m: DVec2,
+    velocity_mps: DVec2,
+    radius_m: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Avoider {
+    settings: ObstacleAvoidance,
+    list: Heard,
+    cloud: Heard,
+    scan: Heard,
+    listed: Listed,
+    tracker: Tracker,
+    seen: Surroundings,
+    planned: Heard,
+    route_m: Vec<DVec2>,
+    is_blocked: bool,
+    manoeuvre: Manoeuvre,
+    is_spinning: bool,
+}
+
+impl Avoider {
+    pub(crate) fn new(settings: ObstacleAvoidance) -> Avoider {
+        Avoider { settings, ..Avoider::default() }
+    }
+
+    pub(crate) fn observe(&mut self, now: Nanos, message: &Message, localiser: &Localiser) {
+        let settings = self.settings;
+        let since = now.saturating_sub(nanos(settings.sensor_timeout_s));
+        let takes_list = settings.source != ObstacleSource::Lidar;
+        let takes_lidar = settings.source != ObstacleSource::Obstacles && !self.list.since(since);
+        match message {
+            Message::Obstacles(list) if takes_list => {
+                (self.listed, self.list) = (Listed::of_obstacles(list), Heard(Some(now)));
+            }
+            Message::MarkerArray(list) if takes_list => {
+                (self.listed, self.list) = (self.listed.followed_by(now, list), Heard(Some(now)));
+            }
+            Message::PointCloud2(cloud) if takes_lidar => {
+                if self.see(Sweep::of_cloud(cloud, &settings, localiser), localiser).is_some() {
+                    self.cloud = Heard(Some(now));
+                }
+            }
+            Message::LaserScan(scan) if takes_lidar && !self.cloud.since(since) => {
+                if self.see(Sweep::of_scan(scan, &settings, localiser), localiser).is_some() {
+                    self.scan = Heard(Some(now));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn see(&mut self, sweep: Option<Sweep>, localiser: &Localiser) -> Option<()> {
+        let sweep = sweep?;
+        let robot_m = localiser.local_from_base(sweep.view.time)?.translation.truncate();
+        self.seen = self.tracker.update(sweep, robot_m, self.settings.radius_m);
+        Some(())
+    }
+
+    pub(crate) fn decide(
+        &mut self,
+        now: Nanos,
+        since: Nanos,
+        place: Place,
+        localiser: &Localiser,
+    ) -> Result<(Drive, Status), Input> {
+        let world = localiser.world().ok_or(Input::Gnss)?;
+        if ![self.list, self.cloud, self.scan].iter().any(|it| it.since(since)) {
+            return Err(Input::Obstacles);
+        }
+        let goal_m = world.absolute(self.settings.goal_m.into());
+        if goal_m.distance(place.at_m) < self.settings.goal_tolerance_m {
+            return Ok((Drive::default(), Status::Arrived));
+        }
+        let mut robot = Steered { place, is_spinning: self.is_spinning };
+        if !self.planned.since(now - PLAN_PERIOD + 1) {
+            let listed = self.list.since(since).then(|| self.listed.around(world, place.at_m));
+            self.plan(now, robot, goal_m, &listed.unwrap_or_else(|| self.seen.clone()));
+        }
+        let drive = self.manoeuvre.drive(&mut robot, &self.route_m, &self.settings);
+        self.is_spinning = robot.is_spinning;
+        Ok((drive, if self.is_blocked { Status::Blocked } else { Status::Driving }))
+    }
+
+    fn plan(&mut self, now: Nanos, robot: Steered, goal_m: DVec2, around: &Surroundings) {
+        let grid = Grid::new(robot.place.at_m, self.settings.radius_m, &around.standing_m);
+        let route = grid.route(robot.place.at_m, goal_m);
+        let age_s = seconds(now - around.time);
+        let moved = |it: &Mover| Mover { at_m: it.at_m + it.velocity_mps * age_s, ..*it };
+        let situation = Situation {
+            settings: &self.settings,
+            robot,
+            route_m: &route.points_m,
+            grid: &grid,
+            movers: &around.movers.iter().map(moved).collect::<Vec<_>>(),
+        };
+        self.manoeuvre = situation.choose(self.manoeuvre);
+        (self.route_m, self.is_blocked) = (route.points_m, route.is_blocked);
+        self.planned = Heard(Some(now));
+    }
+}

@@ -1,0 +1,202 @@
+//! From a lidar's cloud or scan to the returns that are in the robot's way.
+
+use std::f64::consts::{PI, TAU};
+
+use headland_messages::{LaserScan, PointCloud2, PointField};
+use headland_model::geometry::{DVec2, DVec3, Pose};
+use headland_model::pilot::ObstacleAvoidance;
+use headland_model::time::{Nanos, nanos};
+use serde::{Deserialize, Serialize};
+
+use crate::localiser::Localiser;
+
+/// Returns from farther away are not used.
+pub(super) const RANGE_M: f64 = 10.0;
+/// A return this far above the lowest one nearby is not the ground.
+const STEP_M: f64 = 0.3;
+/// Nor is one above a slope that rises this steeply from the robot's own plane.
+const MAX_RISE: f64 = 0.15;
+/// Nearby means in the same square of this side, or the next.
+const GROUND_CELL_M: f64 = 1.0;
+const GROUND_CELLS: usize = 2 * (RANGE_M / GROUND_CELL_M) as usize + 3;
+/// Returns within this share of the robot's radius come from the robot itself.
+const OWN_SHARE: f64 = 0.85;
+/// Returns this close in time share one pose.
+const POSE_PERIOD: Nanos = 2_000_000;
+const SECTORS: usize = 180;
+
+pub(super) struct Sweep {
+    /// In the local frame, with heights from the base.
+    pub(super) hits_m: Vec<DVec3>,
+    pub(super) view: View,
+}
+
+/// What a sweep could see.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct View {
+    pub(super) time: Nanos,
+    from_m: DVec3,
+    /// The tangent of the lowest beam's elevation.
+    lowest: f64,
+    /// In each direction, how far the view is clear: 0 where the lidar does not look.
+    clear_m: Vec<f64>,
+}
+
+impl View {
+    /// Whether the lidar looked at a point and saw past it by `margin_m`.
+    pub(super) fn saw_past(&self, point_m: DVec3, margin_m: f64) -> bool {
+        let offset_m = point_m - self.from_m;
+        let (range_m, sector) = (offset_m.truncate().length(), sector(offset_m.truncate()));
+        let is_clear = |step| self.clear_m[(sector + step) % SECTORS] > range_m + margin_m;
+        offset_m.z > self.lowest * range_m && [SECTORS - 1, 0, 1].into_iter().all(is_clear)
+    }
+}
+
+fn sector(direction: DVec2) -> usize {
+    ((direction.to_angle() + PI) / TAU * SECTORS as f64) as usize % SECTORS
+}
+
+impl Sweep {
+    /// `None` unless the cloud is whole and has `x`, `y` and `z` as little-endian floats. With a
+    /// `time` field, each point is placed by the robot's pose at its own time.
+    pub(super) fn of_cloud(
+        cloud: &PointCloud2,
+        settings: &ObstacleAvoidance,
+        localiser: &Localiser,
+    ) -> Option<Sweep> {
+        let step = cloud.point_step as usize;
+        let field = |name: &str| {
+            let found = cloud.fields.iter().find(|it| it.name == name)?;
+            let offset = found.offset as usize;
+            (found.datatype == PointField::FLOAT32 && offset + 4 <= step).then_some(offset)
+        };
+        let (axes, time) = ([field("x")?, field("y")?, field("z")?], field("time"));
+        if cloud.is_bigendian || !cloud.data.len().is_multiple_of(step) {
+            return None;
+        }
+        let returns = cloud.data.chunks_exact(step).map(|point| {
+            let read = |at: usize| f64::from(f32::from_le_bytes([0, 1, 2, 3].map(|i| point[at + i])));
+            (DVec3::from(axes.map(read)), time.map_or(0.0, read))
+        });
+        let mount = Mount::new(&cloud.header, settings, localiser)?;
+        Some(mount.sweep(returns, vec![RANGE_M; SECTORS]))
+    }
+
+    pub(super) fn of_scan(
+        scan: &LaserScan,
+        settings: &ObstacleAvoidance,
+        localiser: &Localiser,
+    ) -> Option<Sweep> {
+        let mount = Mount::new(&scan.header, settings, localiser)?;
+        let direction = |index: usize| {
+            let angle_rad = scan.angle_min + scan.angle_increment * index as f32;
+            DVec2::from_angle(angle_rad.into()).extend(0.0)
+        };
+        let mut clear_m = vec![0.0; SECTORS];
+        for index in 0..scan.ranges.len() {
+            clear_m[sector((mount.local_from_lidar.rotation * direction(index)).truncate())] = RANGE_M;
+        }
+        let returns = (scan.ranges.iter().enumerate())
+            .filter(|(_, range_m)| (scan.range_min..=scan.range_max).contains(range_m))
+            .map(|(index, &range_m)| {
+                let delay_s = f64::from(scan.time_increment) * index as f64;
+                (direction(index) * f64::from(range_m), delay_s)
+            });
+        let mut sweep = mount.sweep(returns, clear_m);
+        // Whatever a scan hits stands on the ground, so no part of it is below the beam.
+        sweep.view.lowest = f64::MIN;
+        (!scan.ranges.is_empty()).then_some(sweep)
+    }
+}
+
+/// A lidar on its robot at the time of a message.
+struct Mount<'a> {
+    settings: &'a ObstacleAvoidance,
+    localiser: &'a Localiser,
+    time: Nanos,
+    base_from_lidar: Pose,
+    local_from_base: Pose,
+    local_from_lidar: Pose,
+}
+
+impl<'a> Mount<'a> {
+    fn new(
+        header: &headland_messages::Header,
+        settings: &'a ObstacleAvoidance,
+        localiser: &'a Localiser,
+    ) -> Option<Mount<'a>> {
+        let time = header.stamp.nanos();
+        let base_from_lidar = localiser.base_from(&header.frame_id)?;
+        let local_from_base = localiser.local_from_base(time)?;
+        let local_from_lidar = local_from_base * base_from_lidar;
+        Some(Mount { settings, localiser, time, base_from_lidar, local_from_base, local_from_lidar })
+    }
+
+    /// Each return is a point in the lidar's frame, and its delay after the stamp.
+    fn sweep(&self, returns: impl Iterator<Item = (DVec3, f64)>, clear_m: Vec<f64>) -> Sweep {
+        let own_m = OWN_SHARE * self.settings.radius_m;
+        let near: Vec<(DVec3, f64)> = returns
+            .map(|(at_m, delay_s)| (self.base_from_lidar * at_m, delay_s))
+            .filter(|(at_m, _)| (own_m..RANGE_M).contains(&at_m.truncate().length()))
+            .collect();
+        let lidar_m = self.base_from_lidar.translation;
+        let slope = |at_m: DVec3| (at_m.z - lidar_m.z) / (at_m - lidar_m).truncate().length();
+        let lowest = near.iter().map(|&(at_m, _)| slope(at_m)).fold(0.0, f64::min);
+        let from_m = self.local_from_lidar.translation.with_z(lidar_m.z);
+        // The allowance keeps a point that the lowest beam has only just left.
+        let mut view = View { time: self.time, from_m, lowest: lowest + 0.03, clear_m };
+
+        let ground = Ground::under(&near, -self.localiser.base_height_m());
+        let mut posed = (0, self.local_from_base);
+        let mut hits_m = Vec::new();
+        for &(at_m, delay_s) in &near {
+            if !ground.is_under(at_m, self.settings.height_m) {
+                continue;
+            }
+            let delay = nanos(delay_s.clamp(-1.0, 1.0));
+            if (delay - posed.0).abs() > POSE_PERIOD {
+                let pose = self.localiser.local_from_base(self.time + delay);
+                posed = (delay, pose.unwrap_or(self.local_from_base));
+            }
+            let hit_m = (posed.1 * at_m).with_z(at_m.z);
+            let offset_m = (hit_m - from_m).truncate();
+            let clear_m = &mut view.clear_m[sector(offset_m)];
+            *clear_m = clear_m.min(offset_m.length());
+            hits_m.push(hit_m);
+        }
+        Sweep { hits_m, view }
+    }
+}
+
+/// The ground around the base, in its frame.
+struct Ground {
+    /// The height of the plane that the robot stands on.
+    plane_m: f64,
+    /// The lowest return in each square and its neighbours.
+    lowest_m: [[f64; GROUND_CELLS]; GROUND_CELLS],
+}
+
+impl Ground {
+    fn under(returns: &[(DVec3, f64)], plane_m: f64) -> Ground {
+        let mut lowest_m = [[f64::INFINITY; GROUND_CELLS]; GROUND_CELLS];
+        for &(at_m, _) in returns {
+            let [x, y] = Ground::cell(at_m);
+            for low_m in lowest_m[x - 1..=x + 1].iter_mut().flat_map(|it| &mut it[y - 1..=y + 1]) {
+                *low_m = low_m.min(at_m.z);
+            }
+        }
+        Ground { plane_m, lowest_m }
+    }
+
+    fn cell(at_m: DVec3) -> [usize; 2] {
+        [at_m.x, at_m.y].map(|it| ((it + RANGE_M) / GROUND_CELL_M) as usize + 1)
+    }
+
+    /// Whether a return stands clear of the ground, and lower than `headroom_m` above it.
+    fn is_under(&self, at_m: DVec3, headroom_m: f64) -> bool {
+        let [x, y] = Ground::cell(at_m);
+        let rise_m = MAX_RISE * at_m.truncate().length();
+        let ground_m = self.lowest_m[x][y].min(self.plane_m + rise_m);
+        at_m.z > ground_m + STEP_M && at_m.z < ground_m.max(self.plane_m) + headroom_m
+    }
+}

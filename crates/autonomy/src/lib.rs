@@ -1,0 +1,122 @@
+//! Pilots that drive a robot from the messages that it publishes.
+//!
+//! This crate depends on no part of the simulator, so the same code runs inside a simulation and
+//! in a ROS node, and cannot see the truth in either. All its state is plain data.
+
+mod avoid;
+mod frames;
+mod localiser;
+mod row;
+mod status;
+
+use headland_messages::{Message, Twist};
+use headland_model::pilot::Pilot;
+use headland_model::time::{Nanos, nanos};
+use headland_model::world::Geodetic;
+use serde::{Deserialize, Serialize};
+
+use avoid::Avoider;
+use localiser::Localiser;
+use row::Follower;
+pub use status::{Input, Status};
+
+/// How often [`Autopilot::command`] should be called: at 20 Hz.
+pub const COMMAND_PERIOD: Nanos = 50_000_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Autopilot {
+    localiser: Localiser,
+    task: Task,
+    timeout: Nanos,
+    status: Status,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Task {
+    Row(Box<Follower>),
+    Avoid(Box<Avoider>),
+}
+
+/// A command in the base's plane.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Drive {
+    speed_mps: f64,
+    yaw_rate_radps: f64,
+}
+
+impl Autopilot {
+    /// `datum` is the point from which goals and obstacles are measured east and north.
+    pub fn new(pilot: &Pilot, datum: Geodetic) -> Autopilot {
+        let (task, timeout_s) = match *pilot {
+            Pilot::RowFollowing(it) => (Task::Row(Follower::new(it).into()), it.sensor_timeout_s),
+            Pilot::ObstacleAvoidance(it) => {
+                (Task::Avoid(Avoider::new(it).into()), it.sensor_timeout_s)
+            }
+        };
+        Autopilot {
+            localiser: Localiser::new(datum),
+            task,
+            timeout: nanos(timeout_s),
+            status: Status::Waiting(Input::Odometry),
+        }
+    }
+
+    /// Takes a message that arrived at `now`: the static transforms, one IMU, one receiver's fixes
+    /// and the wheel odometry; and for the task a depth image and its `CameraInfo`, or a lidar's
+    /// cloud or scan, or a list of obstacles. A message that is of no use or malformed is ignored.
+    pub fn observe(&mut self, now: Nanos, message: &Message) {
+        self.localiser.observe(now, message);
+        match &mut self.task {
+            Task::Row(follower) => follower.observe(now, message, &self.localiser),
+            Task::Avoid(avoider) => avoider.observe(now, message, &self.localiser),
+        }
+    }
+
+    /// What the robot should do now. It stands still unless every input that it needs is fresh.
+    pub fn command(&mut self, now: Nanos) -> Twist {
+        if self.arrived() {
+            return Twist::default();
+        }
+        let since = now.saturating_sub(self.timeout);
+        let decision = self.localiser.place(since).and_then(|place| match &mut self.task {
+            Task::Row(follower) => follower.decide(since, place),
+            Task::Avoid(avoider) => avoider.decide(now, since, place, &self.localiser),
+        });
+        let (drive, status) =
+            decision.unwrap_or_else(|input| (Drive::default(), Status::Waiting(input)));
+        self.status = status;
+        Twist {
+            linear: [drive.speed_mps, 0.0, 0.0].into(),
+            angular: [0.0, 0.0, drive.yaw_rate_radps].into(),
+        }
+    }
+
+    /// As of the last command.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// Whether the robot has reached its goal, or the end of its last alley.
+    pub fn arrived(&self) -> bool {
+        self.status == Status::Arrived
+    }
+}
+
+/// The time of an input's latest usable message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Heard(Option<Nanos>);
+
+impl Heard {
+    fn since(self, time: Nanos) -> bool {
+        self.0.is_some_and(|heard| heard >= time)
+    }
+
+    fn require(self, since: Nanos, input: Input) -> Result<(), Input> {
+        if self.since(since) { Ok(()) } else { Err(input) }
+    }
+}
+
+/// The middle value, or the upper of the two. `values` is not empty.
+fn median(values: &mut [f64]) -> f64 {
+    *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1
+}

@@ -1,0 +1,201 @@
+//! Follows rows with a camera that looks to the side, and turns from each alley into the next.
+
+mod canopy;
+mod depth;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use headland_messages::{CameraInfo, Image, Message};
+use headland_model::geometry::DVec2;
+use headland_model::pilot::RowFollowing;
+use headland_model::time::Nanos;
+use serde::{Deserialize, Serialize};
+
+use crate::localiser::{Localiser, Place};
+use crate::{Drive, Heard, Input, Status};
+use canopy::Canopy;
+
+/// The robot closes on its line at no steeper angle than this.
+const MAX_APPROACH_RAD: f64 = 0.6;
+/// The first row must begin within this distance.
+const FIRST_SEARCH_M: f64 = 10.0;
+/// How far the direction of a row is trusted before it is seen: the first, and a later one.
+const FIRST_TRUST_M2: f64 = 0.2;
+const LATER_TRUST_M2: f64 = 5.0;
+/// A turn begins at least this far beyond the row's last plant or post.
+const MIN_HEADLAND_M: f64 = 1.5;
+/// About how far ahead of itself the camera sees the row, as a share of its distance from it.
+const VIEW_AHEAD: f64 = 0.6;
+/// An image of the row that stays the same over this distance is frozen.
+const FROZEN_M: f64 = 0.03;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Follower {
+    settings: RowFollowing,
+    info: Option<CameraInfo>,
+    camera: Heard,
+    /// The hash of the last image if it showed the row, and where that image was first seen.
+    last_view: Option<(u64, DVec2)>,
+    /// The present alley, from 1.
+    alley: u32,
+    phase: Phase,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Phase {
+    Starting,
+    /// Along a row, or for `search_m` along where one is expected.
+    Alley { canopy: Canopy, search_m: f64 },
+    /// Half a circle from `start`, to the left if its radius is positive.
+    Turn { start: Place, radius_m: f64, search_m: f64 },
+    Stopped(Status),
+}
+
+impl Follower {
+    pub(crate) fn new(settings: RowFollowing) -> Follower {
+        let (camera, phase) = (Heard::default(), Phase::Starting);
+        Follower { settings, info: None, camera, last_view: None, alley: 1, phase }
+    }
+
+    pub(crate) fn observe(&mut self, now: Nanos, message: &Message, localiser: &Localiser) {
+        match message {
+            Message::CameraInfo(info) => self.info = Some(info.clone()),
+            Message::Image(image) if self.look(image, localiser).is_some() => {
+                self.camera = Heard(Some(now));
+            }
+            _ => {}
+        }
+    }
+
+    /// `None` if the image is of no use.
+    fn look(&mut self, image: &Image, localiser: &Localiser) -> Option<()> {
+        let base_from_camera = localiser.base_from(&image.header.frame_id)?;
+        let local_from_base = localiser.local_from_base(image.header.stamp.nanos())?;
+        let bottom_m = self.settings.canopy_bottom_m - localiser.base_height_m();
+        let patches = depth::patches(image, self.info.as_ref()?, base_from_camera, bottom_m)?;
+        let camera_m = (local_from_base * base_from_camera.translation).truncate();
+
+        let mut hasher = DefaultHasher::new();
+        patches.iter().for_each(|patch| patch.area_m2.to_bits().hash(&mut hasher));
+        let hash = hasher.finish();
+        if let Some((_, first_m)) = self.last_view.filter(|&(last, _)| last == hash) {
+            return (first_m.distance(camera_m) < FROZEN_M).then_some(());
+        }
+        if self.phase == Phase::Starting {
+            let start = self.first_line(Place::of(local_from_base), localiser);
+            self.enter(start, FIRST_TRUST_M2, FIRST_SEARCH_M);
+        }
+        if let Phase::Alley { canopy, .. } = &mut self.phase {
+            let placed =
+                patches.iter().map(|it| ((local_from_base * it.at_m).truncate(), it.area_m2));
+            self.last_view = canopy.see(camera_m, placed).then_some((hash, camera_m));
+        }
+        Some(())
+    }
+
+    /// Straight on, or along the rows' bearing whichever way is nearer to that.
+    fn first_line(&self, place: Place, localiser: &Localiser) -> Place {
+        let Some(bearing_deg) = self.settings.bearing_deg else { return place };
+        let east = localiser.world().map_or(DVec2::X, |world| world.forward);
+        let along = east.rotate(DVec2::from_angle((90.0 - bearing_deg).to_radians()));
+        Place { forward: along * along.dot(place.forward).signum(), ..place }
+    }
+
+    /// Begins an alley whose row is expected beside `line`.
+    fn enter(&mut self, line: Place, trust_m2: f64, search_m: f64) {
+        let face = Place { at_m: line.absolute(DVec2::Y * self.face_left_m()), ..line };
+        let canopy = Canopy::new(face, self.row_spacing_m() / 2.0, trust_m2);
+        self.phase = Phase::Alley { canopy, search_m };
+    }
+
+    /// How far to the left of the base the canopy's face should be.
+    fn face_left_m(&self) -> f64 {
+        self.settings.side.sign() * (self.settings.distance_m - self.settings.canopy_offset_m)
+    }
+
+    fn row_spacing_m(&self) -> f64 {
+        self.settings.row_spacing_m.unwrap_or(2.0 * self.settings.distance_m)
+    }
+
+    pub(crate) fn decide(&mut self, since: Nanos, place: Place) -> Result<(Drive, Status), Input> {
+        self.camera.require(since, Input::Camera)?;
+        self.advance(place);
+        Ok(match &self.phase {
+            Phase::Starting => return Err(Input::Camera),
+            Phase::Alley { canopy, .. } => {
+                let following = Status::Following { alley: self.alley };
+                let status = if canopy.is_found() { following } else { Status::Seeking };
+                (self.steer(place, self.line(canopy, place), 0.0), status)
+            }
+            &Phase::Turn { start, radius_m, .. } => {
+                let centre_m = start.absolute(DVec2::Y * radius_m);
+                let outward = (place.at_m - centre_m).normalize_or(start.forward);
+                let tangent = Place {
+                    at_m: centre_m + outward * radius_m.abs(),
+                    forward: outward.perp() * radius_m.signum(),
+                };
+                (self.steer(place, tangent, radius_m.recip()), Status::Turning)
+            }
+            &Phase::Stopped(status) => (Drive::default(), status),
+        })
+    }
+
+    /// The line that the base should be on, from the point abreast of it.
+    fn line(&self, canopy: &Canopy, place: Place) -> Place {
+        let face = canopy.face();
+        let abreast_m = DVec2::new(face.relative(place.at_m).x, -self.face_left_m());
+        Place { at_m: face.absolute(abreast_m), ..face }
+    }
+
+    /// v = σ and ω = k₁ (d − d̄) + k₂ (γ − γ̄), from Rana et al. (2024), with both errors counted
+    /// positive where a left turn mends them. On the headland the arc's own yaw rate is added.
+    fn steer(&self, place: Place, line: Place, curvature: f64) -> Drive {
+        let RowFollowing { speed_mps, distance_gain, heading_gain, .. } = self.settings;
+        let distance_error_m = -line.relative(place.at_m).y;
+        let heading_error_rad = place.forward.angle_to(line.forward);
+        let limit_radps = heading_gain * MAX_APPROACH_RAD;
+        let yaw_rate_radps = (distance_gain * distance_error_m).clamp(-limit_radps, limit_radps)
+            + heading_gain * heading_error_rad
+            + curvature * speed_mps;
+        Drive { speed_mps, yaw_rate_radps }
+    }
+
+    /// Moves on to the next phase when this one is over.
+    fn advance(&mut self, place: Place) {
+        match &self.phase {
+            Phase::Alley { canopy, search_m } => {
+                let beyond_m = canopy.beyond_end_m(place.at_m);
+                let unseen_m = self.settings.max_gap_m - VIEW_AHEAD * self.settings.distance_m;
+                if canopy.is_found() && beyond_m > unseen_m.max(MIN_HEADLAND_M) {
+                    self.leave(self.line(canopy, place), beyond_m);
+                } else if !canopy.is_found() && beyond_m > *search_m {
+                    let status = if self.alley == 1 { Status::NoRow } else { Status::Arrived };
+                    self.phase = Phase::Stopped(status);
+                }
+            }
+            &Phase::Turn { start, radius_m, search_m } => {
+                let at_m = start.relative(place.at_m);
+                if at_m.x < 0.0 && at_m.y / radius_m > 1.0 {
+                    let at_m = start.absolute(DVec2::Y * 2.0 * radius_m);
+                    self.alley += 1;
+                    self.enter(Place { at_m, forward: -start.forward }, LATER_TRUST_M2, search_m);
+                }
+            }
+            Phase::Starting | Phase::Stopped(_) => {}
+        }
+    }
+
+    /// Ends an alley at `start`, which is `beyond_m` past its row.
+    fn leave(&mut self, start: Place, beyond_m: f64) {
+        let RowFollowing { side, distance_m, first_turn, alleys, max_gap_m, .. } = self.settings;
+        let turn = first_turn.sign() * if self.alley % 2 == 1 { 1.0 } else { -1.0 };
+        // The robot goes round the row that it followed, or round the one across the alley.
+        let radius_m =
+            if turn == side.sign() { distance_m } else { self.row_spacing_m() - distance_m };
+        self.phase = if alleys == Some(self.alley) || radius_m <= 0.0 {
+            Phase::Stopped(Status::Arrived)
+        } else {
+            Phase::Turn { start, radius_m: turn * radius_m, search_m: beyond_m + max_gap_m }
+        };
+    }
+}
