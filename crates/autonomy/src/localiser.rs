@@ -215,7 +215,8 @@ impl Anchor {
     /// the robot in the local frame.
     fn update(&mut self, local_m: DVec2, fix_m: DVec2, sd_m: f64) -> DVec2 {
         let east = self.east();
-        let expected_m = self.world_m + Place { at_m: self.local_m, forward: east }.relative(local_m);
+        let expected_m =
+            self.world_m + Place { at_m: self.local_m, forward: east }.relative(local_m);
         let miss_m = fix_m - expected_m;
         let is_precise = sd_m < PRECISE_M;
         let has_jumped = miss_m.length() > JUMP_M + LEG_SDS * sd_m;

@@ -11,7 +11,9 @@ pub enum Status {
     /// Driving straight on until a row comes into view.
     Seeking,
     /// Following a row. Alleys count from 1.
-    Following { alley: u32 },
+    Following {
+        alley: u32,
+    },
     /// Turning on the headland.
     Turning,
     /// Standing, because no row came into view at the start.

@@ -77,7 +77,9 @@ impl Listed {
                 found.movers.push(Mover { at_m, velocity_mps, radius_m });
             } else {
                 let outline_m = it.outline_m().into_iter();
-                found.standing_m.extend(outline_m.map(|at_m| world.absolute(it.place.absolute(at_m))));
+                found
+                    .standing_m
+                    .extend(outline_m.map(|at_m| world.absolute(it.place.absolute(at_m))));
             }
         }
         found
@@ -106,7 +108,9 @@ impl Footprint {
         };
         if self.is_round {
             let radius_m = self.half_m.x;
-            return shares(TAU * radius_m).map(|it| DVec2::from_angle(TAU * it) * radius_m).collect();
+            return shares(TAU * radius_m)
+                .map(|it| DVec2::from_angle(TAU * it) * radius_m)
+                .collect();
         }
         let corners_m = [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [1.0, 1.0]]
             .map(|signs| self.half_m * DVec2::from(signs));

@@ -78,7 +78,10 @@ impl Manoeuvre {
         robot.is_spinning =
             settings.can_spin && error_rad.abs() > SPIN_RAD[usize::from(robot.is_spinning)];
         if robot.is_spinning {
-            return Drive { speed_mps: 0.0, yaw_rate_radps: MAX_YAW_RATE_RADPS.copysign(error_rad) };
+            return Drive {
+                speed_mps: 0.0,
+                yaw_rate_radps: MAX_YAW_RATE_RADPS.copysign(error_rad),
+            };
         }
         let speed_mps = speed_mps * error_rad.cos().max(0.5);
         let limit_radps = MAX_YAW_RATE_RADPS.min(speed_mps.abs() / settings.turning_radius_m);

@@ -75,24 +75,17 @@ impl Avoider {
                 (self.listed, self.list) = (self.listed.followed_by(now, list), Heard(Some(now)));
             }
             Message::PointCloud2(cloud) if takes_lidar => {
-                if self.see(Sweep::of_cloud(cloud, &settings, localiser), localiser).is_some() {
-                    self.cloud = Heard(Some(now));
-                }
+                let Some(sweep) = Sweep::of_cloud(cloud, &settings, localiser) else { return };
+                self.seen = self.tracker.update(sweep, settings.radius_m);
+                self.cloud = Heard(Some(now));
             }
             Message::LaserScan(scan) if takes_lidar && !self.cloud.since(since) => {
-                if self.see(Sweep::of_scan(scan, &settings, localiser), localiser).is_some() {
-                    self.scan = Heard(Some(now));
-                }
+                let Some(sweep) = Sweep::of_scan(scan, &settings, localiser) else { return };
+                self.seen = self.tracker.update(sweep, settings.radius_m);
+                self.scan = Heard(Some(now));
             }
             _ => {}
         }
-    }
-
-    fn see(&mut self, sweep: Option<Sweep>, localiser: &Localiser) -> Option<()> {
-        let sweep = sweep?;
-        let robot_m = localiser.local_from_base(sweep.view.time)?.translation.truncate();
-        self.seen = self.tracker.update(sweep, robot_m, self.settings.radius_m);
-        Some(())
     }
 
     pub(crate) fn decide(

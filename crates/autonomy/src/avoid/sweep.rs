@@ -26,6 +26,7 @@ const POSE_PERIOD: Nanos = 2_000_000;
 const SECTORS: usize = 180;
 
 pub(super) struct Sweep {
+    pub(super) robot_m: DVec2,
     /// In the local frame, with heights from the base.
     pub(super) hits_m: Vec<DVec3>,
     pub(super) view: View,
@@ -75,7 +76,8 @@ impl Sweep {
             return None;
         }
         let returns = cloud.data.chunks_exact(step).map(|point| {
-            let read = |at: usize| f64::from(f32::from_le_bytes([0, 1, 2, 3].map(|i| point[at + i])));
+            let read =
+                |at: usize| f64::from(f32::from_le_bytes([0, 1, 2, 3].map(|i| point[at + i])));
             (DVec3::from(axes.map(read)), time.map_or(0.0, read))
         });
         let mount = Mount::new(&cloud.header, settings, localiser)?;
@@ -94,7 +96,8 @@ impl Sweep {
         };
         let mut clear_m = vec![0.0; SECTORS];
         for index in 0..scan.ranges.len() {
-            clear_m[sector((mount.local_from_lidar.rotation * direction(index)).truncate())] = RANGE_M;
+            clear_m[sector((mount.local_from_lidar.rotation * direction(index)).truncate())] =
+                RANGE_M;
         }
         let returns = (scan.ranges.iter().enumerate())
             .filter(|(_, range_m)| (scan.range_min..=scan.range_max).contains(range_m))
@@ -129,7 +132,14 @@ impl<'a> Mount<'a> {
         let base_from_lidar = localiser.base_from(&header.frame_id)?;
         let local_from_base = localiser.local_from_base(time)?;
         let local_from_lidar = local_from_base * base_from_lidar;
-        Some(Mount { settings, localiser, time, base_from_lidar, local_from_base, local_from_lidar })
+        Some(Mount {
+            settings,
+            localiser,
+            time,
+            base_from_lidar,
+            local_from_base,
+            local_from_lidar,
+        })
     }
 
     /// Each return is a point in the lidar's frame, and its delay after the stamp.
@@ -164,7 +174,7 @@ impl<'a> Mount<'a> {
             *clear_m = clear_m.min(offset_m.length());
             hits_m.push(hit_m);
         }
-        Sweep { hits_m, view }
+        Sweep { robot_m: self.local_from_base.translation.truncate(), hits_m, view }
     }
 }
 

@@ -42,8 +42,8 @@ struct Track {
 }
 
 impl Tracker {
-    pub(super) fn update(&mut self, sweep: Sweep, robot_m: DVec2, radius_m: f64) -> Surroundings {
-        let Sweep { hits_m, view } = sweep;
+    pub(super) fn update(&mut self, sweep: Sweep, radius_m: f64) -> Surroundings {
+        let Sweep { robot_m, hits_m, view } = sweep;
         let time = view.time;
         while self.views.get(1).is_some_and(|it| it.time <= time - BASELINE) {
             self.views.pop_front();
@@ -75,7 +75,9 @@ impl Tracker {
     /// Continues the nearest track with a cluster, or starts one.
     fn follow(&self, time: Nanos, cluster_m: &[DVec3]) -> (Track, Mover) {
         let points_m = || cluster_m.iter().map(|it| it.truncate());
-        let at_m = points_m().fold(DVec2::MAX, DVec2::min).midpoint(points_m().fold(DVec2::MIN, DVec2::max));
+        let at_m = points_m()
+            .fold(DVec2::MAX, DVec2::min)
+            .midpoint(points_m().fold(DVec2::MIN, DVec2::max));
         let radius_m = points_m().map(|it| it.distance(at_m)).fold(0.0, f64::max) + POINT_SPACING_M;
         let step_m = |it: &Track| it.middles_m.back().map_or(f64::MAX, |it| it.1.distance(at_m));
         let nearest = self.tracks.iter().min_by(|a, b| step_m(a).total_cmp(&step_m(b)));
@@ -88,8 +90,9 @@ impl Tracker {
         let velocity_mps = (at_m - from_m) / seconds((time - then).max(BASELINE / 4));
 
         // The middle of a standing thing also shifts, as more of it comes into view.
-        let was_clear =
-            |&&it: &&DVec3| self.views.front().is_some_and(|view| view.saw_past(it, CLEAR_MARGIN_M));
+        let was_clear = |&&it: &&DVec3| {
+            self.views.front().is_some_and(|view| view.saw_past(it, CLEAR_MARGIN_M))
+        };
         let intrusion = cluster_m.iter().filter(was_clear).count() as f64 / cluster_m.len() as f64;
         track.is_moving = (track.is_moving || intrusion > MIN_INTRUSION)
             && velocity_mps.length() > MIN_SPEED_MPS

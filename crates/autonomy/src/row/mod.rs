@@ -45,9 +45,16 @@ pub(crate) struct Follower {
 enum Phase {
     Starting,
     /// Along a row, or for `search_m` along where one is expected.
-    Alley { canopy: Canopy, search_m: f64 },
+    Alley {
+        canopy: Canopy,
+        search_m: f64,
+    },
     /// Half a circle from `start`, to the left if its radius is positive.
-    Turn { start: Place, radius_m: f64, search_m: f64 },
+    Turn {
+        start: Place,
+        radius_m: f64,
+        search_m: f64,
+    },
     Stopped(Status),
 }
 
