@@ -149,6 +149,13 @@ impl Helm {
         self.send(time, order, link);
     }
 
+    /// Sends a pilot's command, unless the user's stack has spoken within the timeout.
+    pub(crate) fn pilot(&mut self, time: Nanos, target: Target, timeout: Nanos, link: Link) {
+        if self.taken_over.is_none_or(|since| time - since > timeout) {
+            self.send(time, Order::Drive(target), link);
+        }
+    }
+
     /// Sends the scenario's command for this time, unless the user's stack has spoken since.
     pub(crate) fn play(&mut self, time: Nanos, commands: &[TimedCommand], link: Link) {
         let begun = commands.partition_point(|command| nanos(command.at_s) <= time);

@@ -8,6 +8,7 @@ mod command;
 mod faults;
 mod health;
 mod obstacles;
+mod pilot;
 mod plant;
 mod post;
 mod score;

@@ -84,8 +84,9 @@ fn reads_list(pilot: &Pilot, model: &Model) -> Result<bool, String> {
 
 /// That output of the first of the robot's sensors to have it.
 fn first_channel(plant: &Plant, robot: usize, output: Output) -> Option<usize> {
-    (0..plant.model.actors[robot].sensors.len())
-        .find_map(|sensor| plant.channels.index(Some(robot), ChannelKind::Sensor { sensor, output }))
+    (0..plant.model.actors[robot].sensors.len()).find_map(|sensor| {
+        plant.channels.index(Some(robot), ChannelKind::Sensor { sensor, output })
+    })
 }
 
 /// Fills in the one figure that an operator would take from the planting plan.

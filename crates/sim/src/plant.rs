@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use headland_model::random::Stream;
 use headland_model::scenario::{Actor, Model};
 use headland_model::settings::Rates;
-use headland_model::time::{NANOS_PER_SECOND, Nanos};
+use headland_model::time::{NANOS_PER_SECOND, Nanos, nanos};
 use headland_physics::{Machine, Obstacle, Obstacles};
 use headland_render::Scene;
 
@@ -61,6 +61,10 @@ impl Plant {
     /// Whether something that happens at this rate happens in the step that ends at `time`.
     pub(crate) fn is_due(&self, rate_hz: f64, time: Nanos) -> bool {
         rate_hz > 0.0 && time % self.period(rate_hz) < self.model.step
+    }
+
+    pub(crate) fn command_timeout(&self) -> Nanos {
+        nanos(self.model.settings.commands.timeout)
     }
 
     pub(crate) fn controller_rate_hz(&self) -> f64 {

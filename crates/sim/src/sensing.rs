@@ -276,12 +276,8 @@ impl Sampler<'_> {
     /// The rendering that someone is waiting for, if any.
     fn render(&self, state: &State, wanted: &[bool], disturbance: Disturbance) -> Option<Render> {
         let ((sensor, instrument), robot) = (self.plan(), &state.robots[self.robot]);
-        let is_piloted = self.plant.model.actors[self.robot].pilot.is_some();
-        let channel = |output| {
-            let steers_pilot =
-                is_piloted && matches!(output, Output::Depth | Output::Points | Output::Scan);
-            self.channel(output).filter(|&channel| wanted[channel] || steers_pilot)
-        };
+        let steers_pilot = |channel| robot.pilot.as_ref().is_some_and(|it| it.reads(channel));
+        let channel = |output| self.channel(output).filter(|&it| wanted[it] || steers_pilot(it));
         let moment = || Moment {
             scene: self.plant.scene().clone(),
             ruts: state.ruts.clone(),

@@ -6,18 +6,19 @@ use headland_model::fault::Fault;
 use headland_model::geometry::{DVec3, Pose};
 use headland_model::scenario::Model;
 use headland_model::sensor::Device;
-use headland_model::time::{Nanos, nanos, seconds};
+use headland_model::time::{Nanos, seconds};
 use headland_physics::{Environment, Target, Traffic, Workspace};
 use headland_render::{Picture, Snapshot};
 use headland_terrain::Ruts;
 
 use crate::channel::{Channel, ChannelKind};
 use crate::command::Command;
+use crate::pilot::Seat;
 use crate::plant::Plant;
 use crate::post::{Post, Publication};
 use crate::score::{self, RobotSummary, Score};
 use crate::state::{RobotState, State};
-use crate::{health, obstacles, sensing, telemetry, transforms};
+use crate::{health, obstacles, pilot, sensing, telemetry, transforms};
 
 /// No ground robot goes this fast, or this far from the origin, unless its numbers have diverged.
 const DIVERGED_MPS: f64 = 1e3;
@@ -28,6 +29,8 @@ const DIVERGED_M: f64 = 1e8;
 pub enum StartError {
     #[error("robots.{index}.pose: {robot} would start inside `{obstacle}`")]
     InsideObstacle { index: usize, robot: String, obstacle: String },
+    #[error("robots.{index}.pilot: the pilot {cause}")]
+    Pilot { index: usize, cause: String },
     #[error("faults.{index}: {cause}")]
     Fault { index: usize, cause: String },
     #[error("cannot start the rendering threads: {0}")]
@@ -75,6 +78,7 @@ impl Simulation {
     /// Advances the simulation by one step.
     pub fn step(&mut self) -> Result<(), Failure> {
         let faults_changed = self.update_faults();
+        pilot::drive_due(&self.plant, &mut self.state);
         self.control();
         self.survey_traffic();
         self.move_robots()?;
@@ -219,9 +223,11 @@ impl Simulation {
         if !plant.is_due(rate_hz, time) {
             return;
         }
-        let timeout = nanos(plant.model.settings.commands.timeout);
+        let timeout = plant.command_timeout();
         for (index, (actor, robot)) in plant.model.actors.iter().zip(robots).enumerate() {
-            robot.helm.play(time, &actor.commands, faults.link(index));
+            if robot.pilot.is_none() {
+                robot.helm.play(time, &actor.commands, faults.link(index));
+            }
             let period =
                 robot.helm.ticked.replace(time).map_or(plant.period(rate_hz), |last| time - last);
             let stop = Target::default();
@@ -319,7 +325,7 @@ impl Simulation {
 
     /// Delivers the samples that are due by `time`.
     fn deliver(&mut self, time: Nanos) {
-        let State { robots, mail, .. } = &mut self.state;
+        let State { time: now, robots, mail, .. } = &mut self.state;
         while let Some(mut parcel) = self.post.collect(mail, time) {
             let stream = self.plant.robots[parcel.robot].instruments[parcel.sensor]
                 .stream
@@ -330,6 +336,9 @@ impl Simulation {
                 &mut robot.instruments[parcel.sensor].frozen,
                 stream,
             );
+            if let Some(pilot) = &mut robot.pilot {
+                pilot.receive(*now, &parcel.letters);
+            }
             mail.delivered.append(&mut parcel.letters);
         }
     }
@@ -394,6 +403,8 @@ impl State {
                 score: Score::new(body.world_from_base()),
                 body,
                 helm: Default::default(),
+                pilot: Seat::new(plant, index)
+                    .map_err(|cause| StartError::Pilot { index, cause })?,
                 instruments: vec![Default::default(); actor.sensors.len()],
                 base_velocity: Default::default(),
                 health: Default::default(),

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::command::Helm;
 use crate::faults::Faults;
 use crate::health::Health;
+use crate::pilot::Seat;
 use crate::post::Mail;
 use crate::score::Score;
 use crate::sensing::InstrumentState;
@@ -28,6 +29,7 @@ pub(crate) struct State {
 pub(crate) struct RobotState {
     pub(crate) body: headland_physics::State,
     pub(crate) helm: Helm,
+    pub(crate) pilot: Option<Seat>,
     pub(crate) instruments: Vec<InstrumentState>,
     /// For the ideal IMU.
     pub(crate) base_velocity: LastVelocity,
