@@ -81,7 +81,10 @@ impl Sweep {
             (DVec3::from(axes.map(read)), time.map_or(0.0, read))
         });
         let mount = Mount::new(&cloud.header, settings, localiser)?;
-        Some(mount.sweep(returns, vec![RANGE_M; SECTORS]))
+        let near = mount.near(returns);
+        let ground = Ground::under(&near, -localiser.base_height_m());
+        let is_hit = |at_m| ground.is_under(at_m, settings.height_m);
+        Some(mount.sweep(&near, is_hit, vec![RANGE_M; SECTORS]))
     }
 
     pub(super) fn of_scan(
@@ -105,8 +108,8 @@ impl Sweep {
                 let delay_s = f64::from(scan.time_increment) * index as f64;
                 (direction(index) * f64::from(range_m), delay_s)
             });
-        let mut sweep = mount.sweep(returns, clear_m);
-        // Whatever a scan hits stands on the ground, so no part of it is below the beam.
+        // One plane cannot tell a slope from a wall, nor pass over what it has once hit.
+        let mut sweep = mount.sweep(&mount.near(returns), |_| true, clear_m);
         sweep.view.lowest = f64::MIN;
         (!scan.ranges.is_empty()).then_some(sweep)
     }
@@ -142,13 +145,22 @@ impl<'a> Mount<'a> {
         })
     }
 
-    /// Each return is a point in the lidar's frame, and its delay after the stamp.
-    fn sweep(&self, returns: impl Iterator<Item = (DVec3, f64)>, clear_m: Vec<f64>) -> Sweep {
+    /// Moves the returns in range from the lidar's frame to the base's. Each has its delay after
+    /// the stamp.
+    fn near(&self, returns: impl Iterator<Item = (DVec3, f64)>) -> Vec<(DVec3, f64)> {
         let own_m = OWN_SHARE * self.settings.radius_m;
-        let near: Vec<(DVec3, f64)> = returns
+        returns
             .map(|(at_m, delay_s)| (self.base_from_lidar * at_m, delay_s))
             .filter(|(at_m, _)| (own_m..RANGE_M).contains(&at_m.truncate().length()))
-            .collect();
+            .collect()
+    }
+
+    fn sweep(
+        &self,
+        near: &[(DVec3, f64)],
+        is_hit: impl Fn(DVec3) -> bool,
+        clear_m: Vec<f64>,
+    ) -> Sweep {
         let lidar_m = self.base_from_lidar.translation;
         let slope = |at_m: DVec3| (at_m.z - lidar_m.z) / (at_m - lidar_m).truncate().length();
         let lowest = near.iter().map(|&(at_m, _)| slope(at_m)).fold(0.0, f64::min);
@@ -156,13 +168,9 @@ impl<'a> Mount<'a> {
         // The allowance keeps a point that the lowest beam has only just left.
         let mut view = View { time: self.time, from_m, lowest: lowest + 0.03, clear_m };
 
-        let ground = Ground::under(&near, -self.localiser.base_height_m());
         let mut posed = (0, self.local_from_base);
         let mut hits_m = Vec::new();
-        for &(at_m, delay_s) in &near {
-            if !ground.is_under(at_m, self.settings.height_m) {
-                continue;
-            }
+        for &(at_m, delay_s) in near.iter().filter(|it| is_hit(it.0)) {
             let delay = nanos(delay_s.clamp(-1.0, 1.0));
             if (delay - posed.0).abs() > POSE_PERIOD {
                 let pose = self.localiser.local_from_base(self.time + delay);
