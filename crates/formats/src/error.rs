@@ -24,7 +24,7 @@ impl Error {
     }
 
     /// The same error, with what it concerns put before its cause.
-    pub(crate) fn about(self, subject: impl fmt::Display) -> Error {
+    pub fn about(self, subject: impl fmt::Display) -> Error {
         Error { cause: format!("{subject}: {}", self.cause), ..self }
     }
 }
@@ -41,7 +41,7 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// A piece of a file in quotes, cut short enough for a message.
-pub(crate) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(80) {
         Some((end, _)) => format!("`{}…`", &text[..end]),
         None => format!("`{text}`"),

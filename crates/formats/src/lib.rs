@@ -17,5 +17,5 @@ pub mod urdf;
 pub mod xacro;
 mod xml;
 
-pub use error::{Error, Result};
+pub use error::{Error, Result, quoted};
 pub use resolver::Resolver;

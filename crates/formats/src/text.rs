@@ -118,6 +118,6 @@ pub(crate) fn numbers<const N: usize>(text: &str) -> std::result::Result<[f64; N
 }
 
 /// A file's extension in lower case.
-pub(crate) fn extension(path: &Path) -> String {
+pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -1,5 +1,6 @@
 //! URDF: a robot's links, joints and shapes.
 
+mod edit;
 pub mod hints;
 mod inertia;
 mod joint;
@@ -24,8 +25,7 @@ const MAX_LENGTH_M: f64 = 1e4;
 pub struct Urdf {
     pub tree: Tree,
     pub hints: hints::Hints,
-    /// The description as plain URDF, for `robot_description`.
-    pub xml: String,
+    source: Element,
 }
 
 /// Reads URDF or xacro.
@@ -44,7 +44,7 @@ pub fn parse(
     let assets = &mut Assets::new(resolver, Host::Urdf, warnings);
     let mut tree = tree(&robot, assets)?;
     let hints = hints::read(&robot, &mut tree, assets);
-    Ok(Urdf { tree, hints, xml: robot.to_string() })
+    Ok(Urdf { tree, hints, source: robot })
 }
 
 fn tree(robot: &Element, assets: &mut Assets) -> Result<Tree> {

@@ -35,7 +35,8 @@ pub(crate) fn arm(name: &str, more: &str) -> String {
 
 #[test]
 fn links_come_parents_first_with_rotated_inertias_and_unit_axes() {
-    let (Urdf { tree, xml, .. }, warnings) = read(URDF).unwrap();
+    let (urdf, warnings) = read(URDF).unwrap();
+    let (xml, tree) = (urdf.xml(), urdf.tree);
     assert_eq!((warnings.len(), &tree.name[..], &tree.links[0].name[..]), (0, "café", "base"));
     let inertial = tree.links[0].inertial;
     assert!(

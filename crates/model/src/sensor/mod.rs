@@ -3,6 +3,8 @@
 pub mod imaging;
 pub mod navigation;
 
+use std::collections::BTreeMap;
+
 use imaging::{CameraSpec, LidarSpec};
 use navigation::{GnssSpec, ImuSpec, WheelOdometrySpec};
 
@@ -16,6 +18,10 @@ pub struct Sensor {
     pub rate_hz: f64,
     /// In place of the usual name of its main topic.
     pub topic: Option<String>,
+    /// In place of the usual name of any topic, by its output: `data`; `fix`, `velocity` and
+    /// `heading`; `odometry` and `joints`; `points` and `scan`; `image`, `image_info`, `depth` and
+    /// `depth_info`.
+    pub topics: BTreeMap<String, String>,
     pub device: Device,
 }
 

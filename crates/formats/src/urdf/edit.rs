@@ -1,0 +1,95 @@
+//! Changes that keep the tree and the description in step.
+
+use std::sync::Arc;
+
+use headland_model::geometry::{DVec3, Pose, rpy_from_rotation};
+use headland_model::tree::{Joint, Link};
+
+use super::Urdf;
+use crate::xml::{Element, Node};
+
+impl Urdf {
+    /// The description as plain URDF, for `robot_description`.
+    pub fn xml(&self) -> String {
+        self.source.to_string()
+    }
+
+    /// Adds a massless link on a fixed or continuous joint, and returns its index.
+    pub fn add_link(&mut self, name: &str, mut joint: Joint) -> usize {
+        while self.tree.joint_named(&joint.name).is_some() {
+            joint.name.push('_');
+        }
+        self.describe(&self.tree.links[joint.parent].name.clone(), name, name, &joint);
+        self.tree.links.push(frame(name, Some(joint)));
+        self.tree.links.len() - 1
+    }
+
+    /// Puts a new root above the old one. Every index grows by one.
+    pub fn add_root(&mut self, name: &str, new_from_old: Pose) {
+        let joint = Joint::fixed(format!("{name}_joint"), 0, new_from_old);
+        self.describe(name, &self.tree.links[0].name.clone(), name, &joint);
+        for joint in self.tree.links.iter_mut().filter_map(|link| link.joint.as_mut()) {
+            joint.parent += 1;
+            joint.mimic.iter_mut().for_each(|mimic| mimic.leader += 1);
+        }
+        self.tree.links[0].joint = Some(joint);
+        self.tree.links.insert(0, frame(name, None));
+        let hints = &mut self.hints;
+        let driven = hints
+            .drive
+            .iter_mut()
+            .flat_map(|drive| drive.joints.iter_mut().chain(&mut drive.tracks));
+        let carriers = hints.sensors.iter_mut().map(|sensor| &mut sensor.link);
+        driven.chain(carriers).chain(&mut hints.commanded).for_each(|index| *index += 1);
+        hints.friction = hints.friction.iter().map(|(link, &mu)| (link + 1, mu)).collect();
+        hints.springs = hints.springs.iter().map(|(joint, &spring)| (joint + 1, spring)).collect();
+    }
+
+    /// Gives a link's joint a new origin. The root stays where it is.
+    pub fn move_link(&mut self, link: usize, parent_from_link: Pose) {
+        let origin = self.origin(parent_from_link);
+        let Some(joint) = &mut self.tree.links[link].joint else { return };
+        joint.parent_from_link = parent_from_link;
+        for node in &mut self.source.content {
+            if let Node::Element(tag) = node
+                && tag.name == "joint"
+                && tag.attribute("name") == Some(&joint.name)
+            {
+                tag.content
+                    .retain(|node| !matches!(node, Node::Element(old) if old.name == "origin"));
+                tag.content.push(Node::Element(origin.clone()));
+            }
+        }
+    }
+
+    fn describe(&mut self, parent: &str, child: &str, new_link: &str, joint: &Joint) {
+        let kind = if joint.moves() { "continuous" } else { "fixed" };
+        let mut tag = self.tag("joint", &[("name", &joint.name), ("type", kind)]);
+        let ends = [self.tag("parent", &[("link", parent)]), self.tag("child", &[("link", child)])];
+        let axis = joint.moves().then(|| self.tag("axis", &[("xyz", &spaced(joint.axis))]));
+        let content = ends.into_iter().chain([self.origin(joint.parent_from_link)]).chain(axis);
+        tag.content.extend(content.map(Node::Element));
+        let link = self.tag("link", &[("name", new_link)]);
+        self.source.content.extend([link, tag].map(Node::Element));
+    }
+
+    fn origin(&self, pose: Pose) -> Element {
+        let rpy_rad = (rpy_from_rotation(pose.rotation) * 1e9).round() / 1e9;
+        self.tag("origin", &[("xyz", &spaced(pose.translation)), ("rpy", &spaced(rpy_rad))])
+    }
+
+    fn tag(&self, name: &str, attributes: &[(&str, &str)]) -> Element {
+        let attributes =
+            attributes.iter().map(|&(key, value)| (key.into(), value.into())).collect();
+        Element { name: name.to_owned(), attributes, ..self.source.emptied() }
+    }
+}
+
+fn frame(name: &str, joint: Option<Joint>) -> Link {
+    let (inertial, appearance) = (Default::default(), Arc::default());
+    Link { name: name.to_owned(), joint, inertial, appearance, colliders: Vec::new() }
+}
+
+fn spaced(vector: DVec3) -> String {
+    vector.to_array().map(|x| (x + 0.0).to_string()).join(" ")
+}

@@ -1,0 +1,178 @@
+//! An entry of a scenario's `robots`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use headland_model::bound;
+use headland_model::geometry::DVec2;
+use headland_model::pilot::Pilot;
+use headland_model::robot::{Drive, Fidelity};
+use headland_model::scenario::{Actor, Start, TimedCommand};
+use headland_model::settings::Rates;
+use headland_model::world::World;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::Result;
+use crate::context::Context;
+use crate::pose::PoseFile;
+use crate::robot::{Assembly, RobotFile};
+use crate::sensors::Rigger;
+use crate::source::Kind;
+use crate::yaml::{Located, Node, keys_of};
+
+/// How far before the rows a robot starts.
+const HEADLAND_M: f64 = 3.0;
+/// Between robots that are given no pose, where no rows set it.
+const LANE_M: f64 = 2.5;
+
+bound!(payload, "from 0 to 100,000", |x| (0.0..=1e5).contains(&x));
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ActorFile {
+    /// A built-in name, a robot YAML, a URDF or a xacro file. Polibot by default.
+    model: Option<Node>,
+    /// The namespace and frame prefix when there are several robots.
+    name: Option<Node>,
+    fidelity: Fidelity,
+    pose: Option<Located<PoseFile>>,
+    /// A point mass on top of the base.
+    #[serde(deserialize_with = "payload")]
+    payload_kg: f64,
+    /// Each holds until the next.
+    commands: Vec<Located<TimedCommand>>,
+    pilot: Option<Pilot>,
+}
+
+/// What every robot of a scenario shares.
+pub(crate) struct Stage<'a> {
+    pub world: &'a World,
+    pub rates: &'a Rates,
+    pub step_rate_hz: f64,
+    /// `{controllers: …}`.
+    pub controllers: Option<Node>,
+}
+
+impl Stage<'_> {
+    pub(crate) fn actor(&self, entry: &Node, earlier: &[Actor], context: &mut Context) -> Result<Actor> {
+        let entry = &if entry.is_scalar() { entry.clone().under("model") } else { entry.clone() };
+        let (file, changes) = entry.split::<ActorFile>(keys_of::<RobotFile>())?;
+        let usual = changes.get("urdf").is_none().then(|| Node::scalar("polibot", &entry.place));
+        let model = file.model.clone().or(usual).unwrap_or_else(|| Node::empty(&entry.place));
+        let mut document = Kind::Robot.resolve(&model, context)?.overlaid(&changes)?;
+        if let Some(controllers) = &self.controllers {
+            document = document.overlaid(controllers)?;
+        }
+        let source = if model.is_scalar() { &model } else { document.at("urdf") };
+        let name = name(file.name.as_ref(), source, earlier)?;
+        let mut assembly = Assembly::new(&document, &name, file.payload_kg, context)?;
+        if assembly.file.max_payload_kg.is_some_and(|most_kg| file.payload_kg > most_kg) {
+            context.warn(entry.at("payload_kg"), format!("`{name}` carries more than its `max_payload_kg`"));
+        }
+        self.check_soils(&assembly.drive, &name).map_err(|cause| entry.error(cause))?;
+        let is_placed = ["pose", "frame", "parent"].iter().any(|key| changes.get(&format!("sensors.camera.{key}")).is_some());
+        let camera_side = match file.pilot {
+            Some(Pilot::RowFollowing(following)) if !is_placed => Some(following.side),
+            _ => None,
+        };
+        let rigger = Rigger { rates: self.rates, step_rate_hz: self.step_rate_hz, camera_side };
+        let sensors = rigger.sensors(&mut assembly, &document, context)?;
+        let hinted_topic = assembly.urdf.hints.drive.as_ref().and_then(|drive| drive.command_topic.clone());
+        Ok(Actor {
+            name,
+            fidelity: file.fidelity,
+            start: self.start(file.pose.as_ref(), earlier.len())?,
+            sensors,
+            commands: commands(&file.commands)?,
+            pilot: file.pilot,
+            twist_topic: assembly.file.command_topic.clone().or(hinted_topic),
+            robot: Arc::new(assembly.finish()?),
+        })
+    }
+
+    fn check_soils(&self, drive: &Drive, name: &str) -> std::result::Result<(), String> {
+        let treads = drive.wheels.iter().map(|wheel| wheel.tread).chain(drive.tracks.iter().map(|track| track.tread));
+        for width_m in treads.map(|tread| tread.width_m) {
+            let mut soils = self.world.soils.soils.iter();
+            if let Some(soil) = soils.find(|soil| soil.bekker.is_some_and(|law| law.modulus(width_m) <= 0.0)) {
+                return Err(format!(
+                    "the soil `{}` has no stiffness under the {width_m:.3} m wide tread of `{name}`: \
+                     kc / width + kphi must be greater than 0",
+                    soil.name
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&self, pose: Option<&Located<PoseFile>>, index: usize) -> Result<Start> {
+        let Some(pose) = pose else { return Ok(self.usual_start(index)) };
+        let (at_m, relief) = (DVec2::new(pose.x_m, pose.y_m), &self.world.relief);
+        if !relief.contains(at_m) {
+            let (min_m, max_m) = (relief.min_m, relief.max_m);
+            return Err(pose.node.error(format!("the pose is off the terrain, which runs from {min_m} to {max_m} m")));
+        }
+        match pose.z_m {
+            Some(z_m) if z_m < relief.height_m(at_m) - 0.5 => {
+                Err(pose.node.error(format!("`z_m` is under the ground, which is at {:.2} m", relief.height_m(at_m))))
+            }
+            Some(_) => Ok(Start::Released(pose.pose())),
+            None if pose.roll_deg != 0.0 || pose.pitch_deg != 0.0 => {
+                Err(pose.node.error("`roll_deg` and `pitch_deg` need `z_m`: without it the ground sets them"))
+            }
+            None => Ok(Start::OnGround { at_m, yaw_rad: pose.yaw_deg.to_radians() }),
+        }
+    }
+
+    /// On the headland before the first alley, and each later robot one lane to the right.
+    fn usual_start(&self, index: usize) -> Start {
+        let (relief, lanes) = (&self.world.relief, index as f64);
+        let Some(first) = self.world.rows.first() else {
+            let middle_m = if relief.contains(DVec2::ZERO) { DVec2::ZERO } else { relief.min_m.midpoint(relief.max_m) };
+            return Start::OnGround { at_m: middle_m - DVec2::Y * LANE_M * lanes, yaw_rad: 0.0 };
+        };
+        let along = (first.end_m - first.start_m).normalize_or(DVec2::Y);
+        let across_m = self.world.rows.get(1).map_or(-along.perp() * LANE_M, |next| next.start_m - first.start_m);
+        let at_m = first.start_m + across_m * (lanes + 0.5) - along * HEADLAND_M;
+        Start::OnGround { at_m, yaw_rad: along.to_angle() }
+    }
+}
+
+/// Whether a name can be part of a ROS topic's.
+pub(crate) fn is_ros_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+/// The nearest ROS name that is not taken yet.
+pub(crate) fn free_name(wish: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let plain = wish.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let plain = if is_ros_name(&plain) { plain } else { format!("robot_{plain}") };
+    let mut names = std::iter::once(plain.clone()).chain((2..).map(|number| format!("{plain}_{number}")));
+    names.find(|name| !is_taken(name)).unwrap_or(plain)
+}
+
+fn name(given: Option<&Node>, model: &Node, earlier: &[Actor]) -> Result<String> {
+    let is_taken = |name: &str| earlier.iter().any(|actor| actor.name == name);
+    let Some(given) = given else {
+        let file = model.text().ok().and_then(|text| Path::new(text).file_name()?.to_str());
+        return Ok(free_name(file.and_then(|file| file.split('.').next()).unwrap_or("robot"), is_taken));
+    };
+    match given.text()? {
+        name if !is_ros_name(name) => Err(given.error("a name is a letter, then letters, digits and `_`")),
+        name if is_taken(name) => Err(given.error(format!("a second robot is named `{name}`"))),
+        name => Ok(name.to_owned()),
+    }
+}
+
+fn commands(given: &[Located<TimedCommand>]) -> Result<Vec<TimedCommand>> {
+    for command in given.iter().filter(|command| command.steering_angle_rad.is_some()) {
+        if command.yaw_rate_radps.or(command.sideways_speed_mps).is_some() {
+            let cause = "`steering_angle_rad` excludes `yaw_rate_radps` and `sideways_speed_mps`";
+            return Err(command.node.error(cause));
+        }
+    }
+    let mut commands: Vec<_> = given.iter().map(|command| command.value).collect();
+    commands.sort_by(|a, b| a.at_s.total_cmp(&b.at_s));
+    Ok(commands)
+}

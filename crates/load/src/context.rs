@@ -1,0 +1,59 @@
+//! What is shared while one scenario loads.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use headland_formats::urdf::Urdf;
+use headland_formats::{Resolver, Result};
+
+use crate::yaml::Node;
+
+#[derive(Default)]
+pub(crate) struct Context {
+    pub package_paths: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+    pub assumptions: Vec<String>,
+    /// By file and xacro arguments, so that a fleet shares its meshes.
+    pub descriptions: HashMap<(PathBuf, BTreeMap<String, String>), Urdf>,
+}
+
+impl Context {
+    pub(crate) fn resolver(&self) -> Resolver {
+        Resolver::with_environment(self.package_paths.clone())
+    }
+
+    pub(crate) fn add_package_paths(&mut self, paths: &[Node]) -> Result<()> {
+        for node in paths {
+            let folder = node.place.folder().join(node.text()?);
+            if !folder.is_dir() {
+                return Err(node.error(format!("`{}` is not a folder", folder.display())));
+            }
+            if !self.package_paths.contains(&folder) {
+                self.package_paths.push(folder);
+            }
+        }
+        Ok(())
+    }
+
+    /// The file that a node names, from the folder of the file that holds the node.
+    pub(crate) fn path(&self, node: &Node) -> Result<PathBuf> {
+        let name = node.text()?;
+        let plain = node.place.folder().join(name);
+        if !name.contains("://") {
+            let missing = || node.error(format!("the file `{}` was not found", plain.display()));
+            return if plain.exists() { Ok(plain.clone()) } else { Err(missing()) };
+        }
+        let from = node.place.folder().join("scenario");
+        self.resolver().resolve(name, &from).map_err(|cause| node.error(cause))
+    }
+
+    pub(crate) fn warn(&mut self, node: &Node, cause: impl std::fmt::Display) {
+        self.warnings.push(node.error(cause).to_string());
+    }
+
+    pub(crate) fn assume(&mut self, assumption: String) {
+        if !self.assumptions.contains(&assumption) {
+            self.assumptions.push(assumption);
+        }
+    }
+}

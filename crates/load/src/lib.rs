@@ -1,0 +1,45 @@
+//! From files to a [`Model`]: built-in names, overlays, and what a foreign robot leaves unsaid.
+
+mod actor;
+mod context;
+mod pose;
+mod robot;
+mod scenario;
+mod schema;
+mod sensors;
+mod shapes;
+mod soil;
+mod source;
+mod world;
+mod yaml;
+
+pub use headland_formats::{Error, Result};
+use headland_model::fault::Fault;
+use headland_model::scenario::Model;
+pub use schema::schemas;
+pub use yaml::Override;
+use yaml::{Node, Place};
+
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    pub model: Model,
+    /// What was ignored or repaired, each with its file and line.
+    pub warnings: Vec<String>,
+    /// What the files left unsaid, and was inferred.
+    pub assumptions: Vec<String>,
+}
+
+/// Loads a scenario by its path or built-in name. A robot stands for that robot in the vineyard.
+pub fn scenario(source: &str, overrides: &[Override]) -> Result<Loaded> {
+    scenario::load(scenario::document(source)?, overrides)
+}
+
+/// Paths in the text start from the working folder.
+pub fn scenario_from_text(yaml: &str, overrides: &[Override]) -> Result<Loaded> {
+    scenario::load(Node::parse(yaml, Place::text("scenario"))?, overrides)
+}
+
+/// One entry of a scenario's `faults`.
+pub fn fault_from_text(yaml: &str) -> Result<Fault> {
+    Node::parse(yaml, Place::text("fault"))?.read()
+}

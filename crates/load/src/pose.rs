@@ -1,0 +1,33 @@
+//! A pose as files give it.
+
+use headland_model::bound;
+use headland_model::geometry::{DVec3, Pose, rotation_from_rpy};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+bound!(pub(crate) coordinate, "within 10,000 km of the origin", |x| x.abs() <= 1e7);
+bound!(pub(crate) length, "from 0.001 to 100,000", |x| (1e-3..=1e5).contains(&x));
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct PoseFile {
+    #[serde(deserialize_with = "coordinate")]
+    pub x_m: f64,
+    #[serde(deserialize_with = "coordinate")]
+    pub y_m: f64,
+    /// Without it, a robot or an object is set down on the ground.
+    #[serde(deserialize_with = "coordinate")]
+    pub z_m: Option<f64>,
+    pub roll_deg: f64,
+    pub pitch_deg: f64,
+    /// Anticlockwise from the x axis, which in the world is east.
+    pub yaw_deg: f64,
+}
+
+impl PoseFile {
+    pub(crate) fn pose(&self) -> Pose {
+        let rpy_rad = [self.roll_deg, self.pitch_deg, self.yaw_deg].map(f64::to_radians);
+        let position_m = DVec3::new(self.x_m, self.y_m, self.z_m.unwrap_or(0.0));
+        Pose::from_parts(position_m, rotation_from_rpy(rpy_rad.into()))
+    }
+}

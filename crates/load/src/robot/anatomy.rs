@@ -1,0 +1,93 @@
+//! Questions about a tree with every joint at zero, answered in the root's frame.
+
+use headland_formats::mesh;
+use headland_model::geometry::{Collider, DVec3, Pose};
+use headland_model::tree::{Joint, Tree};
+
+use crate::Result;
+use crate::shapes::Bounds;
+use crate::yaml::{Node, choices};
+
+pub(crate) struct Anatomy<'a> {
+    pub tree: &'a Tree,
+    pub poses: Vec<Pose>,
+    /// For each link, the nearest link at or above it whose joint moves, or else the root.
+    pub bodies: Vec<usize>,
+}
+
+impl<'a> Anatomy<'a> {
+    pub(crate) fn new(tree: &'a Tree) -> Anatomy<'a> {
+        let mut bodies = vec![0; tree.links.len()];
+        for (link, joint) in tree.joints() {
+            bodies[link] = if joint.moves() { link } else { bodies[joint.parent] };
+        }
+        Anatomy { tree, poses: tree.root_from_links(|_| 0.0), bodies }
+    }
+
+    pub(super) fn joint(&self, link: usize) -> Option<&'a Joint> {
+        self.tree.links[link].joint.as_ref()
+    }
+
+    pub(super) fn axis(&self, link: usize) -> DVec3 {
+        self.joint(link).map_or(DVec3::ZERO, |joint| self.poses[link].rotation * joint.axis)
+    }
+
+    /// The moving joints between a link and the root, nearest first, without the link's own.
+    pub(super) fn joints_above(&self, link: usize) -> impl Iterator<Item = usize> {
+        let above = |&link: &usize| Some(self.bodies[self.joint(link)?.parent]).filter(|&body| body != 0);
+        std::iter::successors(above(&link), above)
+    }
+
+    /// The links that are welded into one body.
+    pub(super) fn members(&self, body: usize) -> impl Iterator<Item = usize> {
+        (0..self.bodies.len()).filter(move |&link| self.bodies[link] == body)
+    }
+
+    /// What the links hit with, or else what is seen of them.
+    pub(super) fn shapes(&self, links: impl IntoIterator<Item = usize>) -> Vec<Collider> {
+        let links: Vec<_> = links.into_iter().collect();
+        let can_hit = links.iter().any(|&link| !self.tree.links[link].colliders.is_empty());
+        let placed = |index: usize| {
+            let link = &self.tree.links[index];
+            let own = if can_hit { link.colliders.clone() } else { mesh::colliders(&link.appearance) };
+            let pose = self.poses[index];
+            own.into_iter().map(move |it| Collider { owner_from_shape: pose * it.owner_from_shape, ..it })
+        };
+        links.into_iter().flat_map(placed).collect()
+    }
+
+    pub(crate) fn bounds(&self, links: impl IntoIterator<Item = usize>) -> Option<Bounds> {
+        Bounds::of_all(&self.shapes(links), Pose::IDENTITY)
+    }
+
+    /// Whether the name of the link or of its joint holds one of the words.
+    pub(super) fn is_called(&self, link: usize, words: &[&str]) -> bool {
+        let joint = self.joint(link).map_or("", |joint| &joint.name);
+        let names = format!("{} {joint}", self.tree.links[link].name).to_lowercase();
+        words.iter().any(|word| names.contains(word))
+    }
+
+    pub(super) fn joint_names(&self, links: impl IntoIterator<Item = usize>) -> String {
+        let names = links.into_iter().filter_map(|link| Some(self.joint(link)?.name.as_str()));
+        names.collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The link of this name. `node` is where an error points.
+pub(crate) fn link_named(tree: &Tree, name: &str, node: &Node) -> Result<usize> {
+    let names = tree.links.iter().map(|link| link.name.as_str());
+    tree.link_named(name).ok_or_else(|| node.error(format!("there is no link {}", choices(name, names))))
+}
+
+/// The joint that moves and has this name, or carries the link of this name.
+pub(super) fn joint_named(tree: &Tree, name: &str, node: &Node) -> Result<usize> {
+    let moving = || tree.joints().filter(|(_, joint)| joint.moves());
+    let by_link = || moving().find(|&(link, _)| tree.links[link].name == name);
+    let found = moving().find(|(_, joint)| joint.name == name).or_else(by_link);
+    let names = moving().map(|(_, joint)| joint.name.as_str());
+    Ok(found.ok_or_else(|| node.error(format!("there is no moving joint {}", choices(name, names))))?.0)
+}
+
+pub(super) fn joints_named(tree: &Tree, nodes: &[Node]) -> Result<Vec<usize>> {
+    nodes.iter().map(|node| joint_named(tree, node.text()?, node)).collect()
+}

@@ -1,0 +1,153 @@
+//! The keys of a robot file. What they leave out comes from the URDF, or scales with the robot.
+
+use std::collections::BTreeMap;
+
+use headland_model::bound;
+use headland_model::bounds::{non_negative, positive};
+use headland_model::control::Tuning;
+use headland_model::robot::{Battery, Motor};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::schema::SensorFile;
+use crate::yaml::{Located, Node};
+
+bound!(size, "from 0.005 to 20", |x| (0.005..=20.0).contains(&x));
+bound!(grouser, "from 0 to 0.5", |x| (0.0..=0.5).contains(&x));
+bound!(steering, "over 0 and under 1.57", |x| x > 0.0 && x < 1.57);
+bound!(mass, "from 0.01 to 1,000,000", |x| (0.01..=1e6).contains(&x));
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct RobotFile {
+    /// A robot whose keys hold where these give none.
+    pub base: Option<Node>,
+    /// A URDF or xacro file. Without one, a box on wheels is made from `drive`.
+    pub urdf: Option<Node>,
+    /// The values of xacro's `$(arg NAME)`.
+    pub xacro_args: BTreeMap<String, String>,
+    pub package_paths: Vec<Node>,
+    /// Scales every link's mass and inertia to give this total.
+    #[serde(deserialize_with = "mass")]
+    pub mass_kg: Option<f64>,
+    #[serde(deserialize_with = "non_negative")]
+    pub max_payload_kg: Option<f64>,
+    pub drive: DriveFile,
+    pub springs: Vec<SpringFile>,
+    /// Joints that are welded at zero.
+    pub locked: Vec<Node>,
+    /// Joints that swing freely, though they are not wheels, steering or sprung.
+    pub free: Vec<Node>,
+    /// The coefficient of friction of a link that slides, such as a ball caster.
+    pub friction: BTreeMap<String, Located<f64>>,
+    #[schemars(with = "Option<Battery>")]
+    pub battery: Option<Node>,
+    #[schemars(with = "Option<Tuning>")]
+    pub controllers: Option<Node>,
+    /// In place of `cmd_vel`.
+    pub command_topic: Option<String>,
+    /// By name. `imu`, `gnss`, `wheel_odometry`, `lidar` and `camera` need no preset.
+    #[schemars(with = "BTreeMap<String, SensorFile>")]
+    pub sensors: BTreeMap<String, Node>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum KindFile {
+    SkidSteer,
+    Differential,
+    /// Lays a belt round the wheels of each side.
+    Tracks,
+    Ackermann,
+    FourWheelSteering,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct DriveFile {
+    pub kind: Option<KindFile>,
+    /// The driven wheels, by link or joint.
+    pub wheels: Vec<Node>,
+    /// In place of the radius of the wheels' shapes.
+    #[serde(deserialize_with = "size")]
+    pub wheel_radius_m: Option<f64>,
+    /// In place of the width of the wheels' or tracks' shapes.
+    #[serde(deserialize_with = "size")]
+    pub width_m: Option<f64>,
+    /// Between the left and right wheels of a robot with no URDF.
+    #[serde(deserialize_with = "size")]
+    pub gauge_m: Option<f64>,
+    /// Between the axles of a robot with no URDF, or the end rollers of a belt round one wheel.
+    #[serde(deserialize_with = "size")]
+    pub wheelbase_m: Option<f64>,
+    #[serde(deserialize_with = "grouser")]
+    pub grouser_height_m: f64,
+    /// Links that only have the shape of a track, to be made real ones.
+    pub track_links: Vec<Node>,
+    /// Tracks, roller by roller.
+    pub tracks: Vec<Located<TrackFile>>,
+    #[serde(deserialize_with = "positive")]
+    pub max_speed_mps: Option<f64>,
+    #[serde(deserialize_with = "positive")]
+    pub max_yaw_rate_radps: Option<f64>,
+    #[serde(deserialize_with = "steering")]
+    pub max_steering_angle_rad: Option<f64>,
+    #[serde(deserialize_with = "non_negative")]
+    pub brake_torque_nm: Option<f64>,
+    /// On each driven wheel or sprocket.
+    #[schemars(with = "Option<Motor>")]
+    pub motor: Option<Node>,
+    #[schemars(with = "Option<Motor>")]
+    pub steering_motor: Option<Node>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TrackFile {
+    pub name: String,
+    pub sprocket: Node,
+    /// Along the ground, from the front.
+    pub rollers: Vec<RollerFile>,
+    /// Over the top, from the rear.
+    #[serde(default)]
+    pub top_rollers: Vec<RollerFile>,
+    /// Belt travel per radian of the sprocket. By default its radius as a roller.
+    #[serde(default, deserialize_with = "size")]
+    pub sprocket_radius_m: Option<f64>,
+    #[serde(deserialize_with = "size")]
+    pub width_m: f64,
+    #[serde(default, deserialize_with = "grouser")]
+    pub grouser_height_m: Option<f64>,
+    #[serde(default, deserialize_with = "non_negative")]
+    pub belt_mass_kg: Option<f64>,
+    #[serde(default, deserialize_with = "non_negative")]
+    pub tension_n: Option<f64>,
+    #[serde(default, deserialize_with = "non_negative")]
+    pub stiffness_npm: Option<f64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RollerFile {
+    pub link: Node,
+    /// To the belt's outer face.
+    #[serde(deserialize_with = "size")]
+    pub radius_m: f64,
+    /// In the link's frame.
+    #[serde(default)]
+    pub centre_m: [f64; 3],
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SpringFile {
+    /// The stretch is the sum of these joints' positions, each times its number.
+    pub joints: BTreeMap<String, Located<f64>>,
+    #[serde(deserialize_with = "non_negative")]
+    pub stiffness_npm: f64,
+    #[serde(default, deserialize_with = "non_negative")]
+    pub damping_nspm: f64,
+    /// The force against stretching when every joint is at zero.
+    #[serde(default)]
+    pub preload_n: f64,
+}

@@ -1,0 +1,136 @@
+//! What happens to the joints and links that are not running gear.
+
+use std::collections::BTreeSet;
+
+use headland_formats::urdf::Urdf;
+use headland_model::geometry::DVec3;
+use headland_model::robot::{Drive, Spring, WheelRole};
+use headland_model::tree::Tree;
+
+use super::anatomy::{Anatomy, joint_named, joints_named, link_named};
+use super::description::solid_box;
+use super::file::RobotFile;
+use crate::Result;
+use crate::shapes::Bounds;
+
+/// Of a link that slides along the ground in place of a caster.
+const GLIDE_FRICTION: f64 = 0.02;
+/// A stated friction above this is Gazebo's default or a wheel's, and not meant for a caster.
+const MAX_GLIDE_FRICTION: f64 = 0.3;
+/// The share of the robot's mass that a moving body gets if it states none.
+const LIGHT_SHARE: f64 = 0.002;
+
+/// The file's springs, and Gazebo's on the joints that those leave alone.
+pub(super) fn springs(file: &RobotFile, urdf: &Urdf) -> Result<Vec<Spring>> {
+    let mut springs = Vec::new();
+    for spring in &file.springs {
+        let joints = spring.joints.iter().map(|(name, lever)| Ok((joint_named(&urdf.tree, name, &lever.node)?, lever.value)));
+        let (stiffness_npm, damping_nspm, preload_n) = (spring.stiffness_npm, spring.damping_nspm, spring.preload_n);
+        springs.push(Spring { joints: joints.collect::<Result<_>>()?, stiffness_npm, damping_nspm, preload_n });
+    }
+    for (&joint, hint) in &urdf.hints.springs {
+        let moves = urdf.tree.links[joint].joint.as_ref().is_some_and(|joint| joint.moves());
+        if moves && springs.iter().flat_map(|spring| &spring.joints).all(|&(other, _)| other != joint) {
+            let preload_n = -hint.stiffness * hint.rest_position;
+            springs.push(Spring { joints: vec![(joint, 1.0)], stiffness_npm: hint.stiffness, damping_nspm: 0.0, preload_n });
+        }
+    }
+    Ok(springs)
+}
+
+/// The joints of wheels, steering, sprockets and rollers.
+pub(super) fn running_gear(drive: &Drive) -> BTreeSet<usize> {
+    let wheels = drive.wheels.iter().flat_map(|wheel| wheel.steering_joint.into_iter().chain([wheel.link]));
+    let rollers = drive.tracks.iter().flat_map(|track| &track.rollers).map(|roller| roller.link);
+    wheels.chain(rollers).collect()
+}
+
+/// The joints that the file locks, and those that are locked since nothing would hold them.
+pub(super) fn locked(file: &RobotFile, anatomy: &Anatomy, drive: &Drive, springs: &[Spring]) -> Result<[Vec<usize>; 2]> {
+    let (tree, gear) = (anatomy.tree, running_gear(drive));
+    let listed = joints_named(tree, &file.locked)?;
+    let is_needed = |joint: usize| {
+        drive.wheels.iter().any(|wheel| wheel.link == joint || wheel.steering_joint == Some(joint))
+            || drive.tracks.iter().any(|track| track.sprocket == joint)
+    };
+    if let Some(index) = listed.iter().position(|&joint| is_needed(joint)) {
+        return Err(file.locked[index].error("a wheel, a sprocket or a steering joint cannot be locked"));
+    }
+    let mut free = gear.clone();
+    free.extend(joints_named(tree, &file.free)?);
+    free.extend(springs.iter().flat_map(|spring| &spring.joints).map(|&(joint, _)| joint));
+    for caster in drive.wheels.iter().filter(|wheel| wheel.role == WheelRole::Caster) {
+        free.extend(anatomy.joints_above(caster.link).find(|&joint| anatomy.axis(joint).z.abs() > 0.5));
+    }
+    // Rockers that are geared to each other hold the body level.
+    let suspension: BTreeSet<_> = gear.iter().flat_map(|&link| anatomy.joints_above(link)).collect();
+    let mimics = || tree.joints().filter_map(|(link, joint)| Some((link, joint.mimic?)));
+    for (link, mimic) in mimics() {
+        if suspension.contains(&link) && suspension.contains(&mimic.leader) {
+            free.insert(mimic.leader);
+        }
+    }
+    let is_free = |link: usize| {
+        let leader = mimics().find(|&(follower, _)| follower == link).map(|(_, mimic)| mimic.leader);
+        free.contains(&link) || leader.is_some_and(|leader| free.contains(&leader))
+    };
+    let held = tree.joints().filter(|&(link, joint)| joint.moves() && !is_free(link) && !listed.contains(&link));
+    let held = held.map(|(link, _)| link).collect();
+    Ok([listed, held])
+}
+
+/// A motor or a steering controller moves these joints, and a tread is all that they touch with.
+pub(super) fn free_running_gear(tree: &mut Tree, drive: &Drive) {
+    let (bodies, gear) = (Anatomy::new(tree).bodies, running_gear(drive));
+    let spins = |body| drive.wheels.iter().any(|wheel| wheel.link == body);
+    let is_steered = |link| drive.wheels.iter().any(|wheel| wheel.steering_joint == Some(link));
+    let is_sprocket = |link| drive.tracks.iter().any(|track| track.sprocket == link);
+    for (index, link) in tree.links.iter_mut().enumerate() {
+        if spins(bodies[index]) && !gear.contains(&index) {
+            link.colliders.clear();
+        }
+        let Some(joint) = &mut link.joint else { continue };
+        if spins(index) || is_sprocket(index) {
+            (joint.mimic, joint.range) = (None, None);
+        } else if is_steered(index) {
+            joint.mimic = None;
+        }
+    }
+}
+
+/// Gives a little mass to each free body that has none, and returns those bodies.
+pub(super) fn weigh_free_bodies(tree: &mut Tree, locked: &[usize], size_m: f64) -> Vec<usize> {
+    let anatomy = Anatomy::new(tree);
+    let is_massless = |body| anatomy.members(body).all(|link| tree.links[link].inertial.mass_kg == 0.0);
+    let free = tree.joints().filter(|(link, joint)| joint.moves() && !locked.contains(link));
+    let bodies: Vec<_> = free.map(|(link, _)| link).filter(|&link| is_massless(link)).collect();
+    let half_m = DVec3::splat(size_m / 2.0);
+    let light = solid_box(LIGHT_SHARE * tree.inertial().mass_kg, Bounds { min_m: -half_m, max_m: half_m });
+    bodies.iter().for_each(|&body| tree.links[body].inertial = light);
+    bodies
+}
+
+/// The friction of links that slide: the file's, Gazebo's where it is low, and a caster's for
+/// whatever else a robot on one axle must lean on.
+pub(super) fn link_friction(file: &RobotFile, urdf: &Urdf, drive: &Drive, ground_m: f64) -> Result<Vec<(usize, f64)>> {
+    let (tree, gear) = (&urdf.tree, running_gear(drive));
+    let poses = tree.root_from_links(|_| 0.0);
+    let axles_m = || drive.wheels.iter().map(|wheel| (poses[wheel.link] * wheel.centre_m).x);
+    let radius_m = drive.wheels.iter().map(|wheel| wheel.radius_m).fold(0.0, f64::max);
+    let has_one_axle = axles_m().fold(f64::MIN, f64::max) - axles_m().fold(f64::MAX, f64::min) < radius_m;
+    let mut friction = urdf.hints.friction.clone();
+    friction.retain(|link, mu| !gear.contains(link) && (0.0..=MAX_GLIDE_FRICTION).contains(mu));
+    for (index, link) in tree.links.iter().enumerate().filter(|(index, _)| !gear.contains(index)) {
+        let lowest_m = Bounds::of_all(&link.colliders, poses[index]).map_or(f64::MAX, |bounds| bounds.min_m.z);
+        if has_one_axle && lowest_m < ground_m + radius_m {
+            friction.entry(index).or_insert(GLIDE_FRICTION);
+        }
+    }
+    for (name, mu) in &file.friction {
+        if !(0.0..=5.0).contains(&mu.value) {
+            return Err(mu.node.error("a coefficient of friction must be from 0 to 5"));
+        }
+        friction.insert(link_named(tree, name, &mu.node)?, mu.value);
+    }
+    Ok(friction.into_iter().collect())
+}

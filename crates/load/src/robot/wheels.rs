@@ -1,0 +1,214 @@
+//! Finds a robot's wheels, and what each is for, from its geometry and its tags.
+
+use std::f64::consts::TAU;
+
+use headland_formats::urdf::hints::{self, Hints};
+use headland_model::geometry::{Collider, DQuat, DVec3, Pose, Shape, Vec3};
+use headland_model::robot::{DriveKind, Tread, Wheel, WheelRole};
+use headland_model::tree::JointKind;
+
+use super::anatomy::Anatomy;
+use super::file::{DriveFile, KindFile};
+use crate::shapes::Bounds;
+
+/// The cosine of the most that an axle may lean from the y axis.
+const MIN_AXLE_ALIGNMENT: f64 = 0.9;
+/// Likewise for a steering axis and the z axis.
+const MIN_KINGPIN_ALIGNMENT: f64 = 0.8;
+const CASTER: [&str; 2] = ["caster", "castor"];
+
+/// A body that turns about an axle across the robot, in the root's frame.
+#[derive(Clone, Copy)]
+pub(super) struct Disc {
+    pub link: usize,
+    pub centre_m: DVec3,
+    pub radius_m: f64,
+    pub width_m: f64,
+}
+
+impl Disc {
+    pub(super) fn bottom_m(&self) -> f64 {
+        self.centre_m.z - self.radius_m
+    }
+}
+
+pub(super) struct Survey<'a> {
+    pub anatomy: &'a Anatomy<'a>,
+    pub hints: &'a Hints,
+    pub file: &'a DriveFile,
+    /// The joints of `drive.wheels`.
+    pub listed: &'a [usize],
+}
+
+impl Survey<'_> {
+    fn is_named(&self, joint: usize) -> bool {
+        self.listed.contains(&joint) || self.hints.drive.as_ref().is_some_and(|drive| drive.joints.contains(&joint))
+    }
+
+    /// Every body that could be a wheel or a roller.
+    pub(super) fn discs(&self) -> Vec<Disc> {
+        let anatomy = self.anatomy;
+        let is_axle = |link: usize| {
+            let carries_joint = anatomy.tree.joints().any(|(_, joint)| joint.moves() && anatomy.bodies[joint.parent] == link);
+            let spins = anatomy.joint(link).is_some_and(|joint| {
+                let is_endless = joint.range.is_none_or(|[low, high]| high - low > 2.0 * TAU);
+                joint.kind == JointKind::Revolute && (is_endless && !carries_joint || self.is_named(link))
+            });
+            spins && anatomy.axis(link).y.abs() >= MIN_AXLE_ALIGNMENT
+        };
+        (1..anatomy.poses.len()).filter(|&link| is_axle(link)).filter_map(|link| self.disc(link)).collect()
+    }
+
+    /// `None` if nothing tells its size.
+    fn disc(&self, link: usize) -> Option<Disc> {
+        let (hub_m, axis) = (self.anatomy.poses[link].translation, self.anatomy.axis(link));
+        let axle_from_root = Pose::from_parts(hub_m, DQuat::from_rotation_arc(DVec3::Z, axis)).inverse();
+        let shapes = self.anatomy.shapes(self.anatomy.members(link));
+        let own_m = shapes.iter().map(|shape| radius_m(shape, axle_from_root)).reduce(f64::max);
+        let hinted_m = self.hints.drive.as_ref().and_then(|drive| drive.wheel_radius_m);
+        let is_caster = self.anatomy.is_called(link, &CASTER);
+        let radius_m = self.file.wheel_radius_m.filter(|_| !is_caster).or(own_m).or(hinted_m).filter(|&r| r > 1e-3)?;
+        let bounds = Bounds::of_all(&shapes, axle_from_root);
+        let own_width_m = bounds.map(|bounds| bounds.size_m().z).filter(|&width_m| width_m > 1e-3);
+        Some(Disc {
+            link,
+            centre_m: hub_m + axis * bounds.map_or(0.0, |bounds| bounds.centre_m().z),
+            radius_m,
+            width_m: self.file.width_m.or(own_width_m).unwrap_or(radius_m / 2.0),
+        })
+    }
+
+    /// The discs that reach the ground, or that the files name.
+    pub(super) fn grounded_discs(&self) -> Vec<Disc> {
+        let mut discs = self.discs();
+        let ground_m = discs.iter().map(Disc::bottom_m).fold(f64::MAX, f64::min);
+        let reach_m = discs.iter().map(|disc| disc.radius_m).fold(0.0, f64::max) / 2.0;
+        discs.retain(|disc| disc.bottom_m() <= ground_m + reach_m || self.is_named(disc.link));
+        discs
+    }
+
+    /// The kind that the files state, if any.
+    fn stated_kind(&self) -> Option<DriveKind> {
+        let hinted = self.hints.drive.as_ref().and_then(|drive| match drive.kind {
+            hints::DriveKind::Differential | hints::DriveKind::Tracked => Some(DriveKind::SkidSteer),
+            hints::DriveKind::Ackermann => Some(DriveKind::Ackermann),
+            hints::DriveKind::FourWheelSteering => Some(DriveKind::FourWheelSteering),
+            hints::DriveKind::Holonomic => None,
+        });
+        self.file.kind.map_or(hinted, |kind| match kind {
+            KindFile::Ackermann => Some(DriveKind::Ackermann),
+            KindFile::FourWheelSteering => Some(DriveKind::FourWheelSteering),
+            _ => Some(DriveKind::SkidSteer),
+        })
+    }
+
+    /// The upright joint above a wheel that carries no other wheel.
+    fn kingpin(&self, disc: &Disc, discs: &[Disc]) -> Option<usize> {
+        let anatomy = self.anatomy;
+        let is_upright = |&joint: &usize| {
+            anatomy.joint(joint).is_some_and(|joint| joint.kind == JointKind::Revolute)
+                && anatomy.axis(joint).z.abs() >= MIN_KINGPIN_ALIGNMENT
+        };
+        let kingpin = anatomy.joints_above(disc.link).find(is_upright)?;
+        let is_shared = |other: &Disc| other.link != disc.link && anatomy.joints_above(other.link).any(|joint| joint == kingpin);
+        (!discs.iter().any(is_shared) || self.is_caster(disc, kingpin)).then_some(kingpin)
+    }
+
+    /// A caster trails behind a swivel that has no stops and that nothing commands.
+    fn is_caster(&self, disc: &Disc, kingpin: usize) -> bool {
+        let anatomy = self.anatomy;
+        if [disc.link, kingpin].iter().any(|joint| self.is_named(*joint) || self.hints.commanded.contains(joint)) {
+            return false;
+        }
+        let trail_m = (anatomy.poses[kingpin].translation.x - disc.centre_m.x).abs();
+        let is_free = anatomy.joint(kingpin).is_some_and(|joint| joint.range.is_none());
+        anatomy.is_called(disc.link, &CASTER)
+            || anatomy.is_called(kingpin, &CASTER)
+            || is_free && (trail_m > 0.15 * disc.radius_m || self.stated_kind() == Some(DriveKind::SkidSteer))
+    }
+
+    /// A ball on an axle, as many descriptions draw a caster. It is welded, and slides.
+    fn is_ball(&self, disc: &Disc, discs: &[Disc]) -> bool {
+        let middle_m = discs.iter().map(|other| other.centre_m.y).sum::<f64>() / discs.len() as f64;
+        let is_skid = self.stated_kind().map_or_else(
+            || discs.iter().all(|other| self.kingpin(other, discs).is_none_or(|pin| self.is_caster(other, pin))),
+            |kind| kind == DriveKind::SkidSteer,
+        );
+        let is_central = (disc.centre_m.y - middle_m).abs() < disc.width_m / 2.0;
+        !self.is_named(disc.link) && is_skid && (is_central || self.anatomy.is_called(disc.link, &CASTER))
+    }
+
+    pub(super) fn wheels(&self) -> Result<(DriveKind, Vec<Wheel>), String> {
+        let discs = self.grounded_discs();
+        if let Some(&joint) = self.listed.iter().find(|&&joint| discs.iter().all(|disc| disc.link != joint)) {
+            return Err(format!(
+                "`{}` is no wheel: it must turn about the base's y axis, and have a shape or a `wheel_radius_m`",
+                self.anatomy.joint_names([joint])
+            ));
+        }
+        let mut wheels: Vec<_> = discs.iter().filter_map(|disc| self.wheel(disc, &discs)).collect();
+        wheels.sort_by_key(|wheel| self.listed.iter().position(|&joint| joint == wheel.link).unwrap_or(usize::MAX));
+        self.choose_driven(&mut wheels);
+        let guiding = || wheels.iter().filter(|wheel| wheel.role != WheelRole::Caster);
+        let steered = guiding().filter(|wheel| wheel.steering_joint.is_some()).count();
+        if guiding().count() < 2 {
+            return Err("found no pair of wheels: joints that turn without limits about the base's y axis, \
+                        with shapes that reach the ground. Name them in `drive.wheels`, or tracks in `drive.track_links`".into());
+        }
+        let kind = match (self.stated_kind(), steered) {
+            (Some(DriveKind::SkidSteer), _) | (None, 0) => DriveKind::SkidSteer,
+            (Some(_), 0) => return Err("no wheel has a steering joint of its own above it, so only `skid_steer` can drive it".into()),
+            (Some(DriveKind::Ackermann), _) => DriveKind::Ackermann,
+            _ if steered == guiding().count() => DriveKind::FourWheelSteering,
+            (Some(kind), _) if steered >= 4 => kind,
+            (None, 4..) => DriveKind::FourWheelSteering,
+            _ => DriveKind::Ackermann,
+        };
+        if kind == DriveKind::SkidSteer {
+            wheels.iter_mut().for_each(|wheel| wheel.steering_joint = None);
+            let sides = wheels.iter().filter(|wheel| wheel.role == WheelRole::Driven).map(|wheel| (self.anatomy.poses[wheel.link] * wheel.centre_m).y);
+            if sides.clone().fold(f64::MIN, f64::max) - sides.fold(f64::MAX, f64::min) < 1e-3 {
+                return Err("skid steering needs a driven wheel on each side".into());
+            }
+        }
+        Ok((kind, wheels))
+    }
+
+    fn wheel(&self, disc: &Disc, discs: &[Disc]) -> Option<Wheel> {
+        let kingpin = self.kingpin(disc, discs);
+        let is_caster = kingpin.is_some_and(|kingpin| self.is_caster(disc, kingpin));
+        (kingpin.is_some() || !self.is_ball(disc, discs)).then(|| Wheel {
+            link: disc.link,
+            centre_m: self.anatomy.poses[disc.link].inverse() * disc.centre_m,
+            radius_m: disc.radius_m,
+            tread: Tread { width_m: disc.width_m, grouser_height_m: self.file.grouser_height_m },
+            role: if is_caster { WheelRole::Caster } else { WheelRole::Driven },
+            steering_joint: kingpin.filter(|_| !is_caster),
+        })
+    }
+
+    /// The first list that names any wheel names the driven ones. A wheel that mimics a driven
+    /// wheel is geared to it.
+    fn choose_driven(&self, wheels: &mut [Wheel]) {
+        let hinted = self.hints.drive.as_ref().map_or(&[][..], |drive| &drive.joints);
+        let names_any = |list: &&[usize]| wheels.iter().any(|wheel| list.contains(&wheel.link));
+        let Some(driven) = [self.listed, hinted, &self.hints.commanded].into_iter().find(names_any) else { return };
+        for wheel in wheels.iter_mut().filter(|wheel| wheel.role == WheelRole::Driven) {
+            let mimic = self.anatomy.joint(wheel.link).and_then(|joint| joint.mimic);
+            if !driven.contains(&wheel.link) && !mimic.is_some_and(|mimic| driven.contains(&mimic.leader)) {
+                wheel.role = WheelRole::Rolling;
+            }
+        }
+    }
+}
+
+/// How far a shape reaches from the z axis of the axle's frame.
+fn radius_m(shape: &Collider, axle_from_root: Pose) -> f64 {
+    let Shape::Mesh(mesh) = &shape.shape else {
+        let bounds = Bounds::of(shape, axle_from_root);
+        return bounds.max_m.max(-bounds.min_m).truncate().max_element();
+    };
+    let pose = axle_from_root * shape.owner_from_shape;
+    let reach_m = |point_m: &Vec3| (pose * point_m.as_dvec3()).truncate().length();
+    mesh.positions_m.iter().map(reach_m).fold(0.0, f64::max)
+}

@@ -1,0 +1,173 @@
+//! The scenario file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use headland_formats::{Error, text};
+use headland_model::bound;
+use headland_model::control::Tuning;
+use headland_model::fault::Fault;
+use headland_model::random::Stream;
+use headland_model::scenario::{Actor, Model};
+use headland_model::settings::{Settings, TopicStyle};
+use headland_model::time::{nanos, seconds};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::actor::{ActorFile, Stage};
+use crate::context::Context;
+use crate::robot::RobotFile;
+use crate::schema::{Both, Named};
+use crate::source::{self, Kind};
+use crate::world::{self, WorldFile};
+use crate::yaml::{Located, Node, Place, choices, keys_of};
+use crate::{Loaded, Override, Result};
+
+const MAX_ROBOTS: usize = 1000;
+
+bound!(step, "from 0.00001 to 0.01", |x| (1e-5..=0.01).contains(&x));
+bound!(duration, "over 0 and at most 1e9", |x| x > 0.0 && x <= 1e9);
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ScenarioFile {
+    /// 1 by default.
+    seed: Option<u64>,
+    /// Without it, `headland run` takes 60 s and a node runs until it is stopped.
+    #[serde(deserialize_with = "duration")]
+    duration_s: Option<f64>,
+    /// 0.001 by default.
+    #[serde(deserialize_with = "step")]
+    step_s: Option<f64>,
+    /// Folders that are searched for `package://`, `model://` and `$(find)`.
+    package_paths: Vec<Node>,
+    /// A built-in name, a YAML or SDF file, or keys. The vineyard by default.
+    #[schemars(with = "Option<Named<WorldFile>>")]
+    world: Option<Node>,
+    /// Polibot by default.
+    #[schemars(with = "Vec<Both<ActorFile, RobotFile>>")]
+    robots: Vec<Node>,
+    /// Laid over every robot's own.
+    #[schemars(with = "Option<Tuning>")]
+    controllers: Option<Node>,
+    faults: Vec<Located<Fault>>,
+    /// The first collision ends the run as failed.
+    fail_on_collision: bool,
+}
+
+/// The scenario that a path or a name stands for.
+pub(crate) fn document(source: &str) -> Result<Node> {
+    let (path, place) = (Path::new(source), Place::argument(source));
+    let robot = || Ok(Node::of(&json!({"robots": [{"model": source}]}), &place));
+    let world = || Ok(Node::of(&json!({"world": source}), &place));
+    if let Some(built_in) = Kind::Scenario.built_in(source) {
+        return built_in;
+    }
+    match text::extension(path).as_str() {
+        "urdf" | "xacro" => robot(),
+        "sdf" | "world" => world(),
+        _ if Kind::Robot.names().any(|name| name == source) => robot(),
+        _ if Kind::World.names().any(|name| name == source) => world(),
+        "" if !path.exists() && !source.contains('/') => {
+            let names = Kind::Scenario.names().chain(Kind::Robot.names());
+            Err(Error::new(path, format!("there is no file or scenario {}", choices(source, names))))
+        }
+        _ => {
+            let document = source::read(path)?;
+            match kind_of(&document) {
+                Kind::Robot => robot(),
+                Kind::World => world(),
+                _ => Ok(document),
+            }
+        }
+    }
+}
+
+/// Tells a file's kind by keys that only that kind has.
+pub(crate) fn kind_of(document: &Node) -> Kind {
+    let has = |keys: &[&str]| document.keys().any(|key| keys.contains(&key));
+    let base = document.get("base").and_then(|base| base.text().ok());
+    let is_based_on = |kind: Kind| kind.names().any(|name| Some(name) == base);
+    match () {
+        () if has(&["robots", "world"]) => Kind::Scenario,
+        () if has(&["urdf", "drive"]) || is_based_on(Kind::Robot) => Kind::Robot,
+        () if has(&["n", "kphi_kn", "cohesion_kpa", "friction_angle_deg"]) || is_based_on(Kind::Soil) => Kind::Soil,
+        () if has(&["terrain", "objects", "vineyard", "orchard", "sdf", "base"]) => Kind::World,
+        () if has(&["kind"]) => Kind::Sensor,
+        () => Kind::Scenario,
+    }
+}
+
+pub(crate) fn load(document: Node, overrides: &[Override]) -> Result<Loaded> {
+    let mut document = document.with_default("world", &"vineyard")?.with_default("robots", &json!([{"model": "polibot"}]))?;
+    for change in overrides {
+        document = document.overlaid(&change.node()?)?;
+    }
+    let (file, rest) = document.split::<ScenarioFile>(keys_of::<Settings>())?;
+    let (seed, step) = (file.seed.unwrap_or(1), nanos(file.step_s.unwrap_or(0.001)));
+    let step_rate_hz = 1.0 / seconds(step);
+    let settings = settings(&rest, step_rate_hz)?;
+    let mut context = Context::default();
+    context.add_package_paths(&file.package_paths)?;
+    let world = file.world.unwrap_or_else(|| Node::scalar("vineyard", &document.place));
+    let world = world::load(&world, Stream::new(seed).named("world"), &mut context)?;
+
+    if file.robots.len() > MAX_ROBOTS {
+        return Err(document.at("robots").error(format!("there are over {MAX_ROBOTS} robots")));
+    }
+    let controllers = file.controllers.map(|node| node.under("controllers"));
+    let stage = Stage { world: &world, rates: &settings.rates, step_rate_hz, controllers };
+    let mut actors: Vec<Actor> = Vec::new();
+    for entry in &file.robots {
+        actors.push(stage.actor(entry, &actors, &mut context)?);
+    }
+    for fault in &file.faults {
+        fault.victim(&actors).map_err(|cause| fault.node.error(cause))?;
+    }
+    let model = Model {
+        seed,
+        duration: file.duration_s.map(nanos),
+        step,
+        settings,
+        world: Arc::new(world),
+        actors,
+        faults: file.faults.into_iter().map(|fault| fault.value).collect(),
+        fail_on_collision: file.fail_on_collision,
+    };
+    Ok(Loaded { model, warnings: context.warnings, assumptions: context.assumptions })
+}
+
+fn settings(node: &Node, step_rate_hz: f64) -> Result<Settings> {
+    let mut settings: Settings = node.read()?;
+    if node.get("joystick.enabled").is_none() {
+        settings.joystick.enabled = settings.topics != TopicStyle::Drivers;
+    }
+    let rates = &mut settings.rates;
+    for (name, rate_hz) in [
+        ("transforms", &mut rates.transforms),
+        ("odometry", &mut rates.odometry),
+        ("imu", &mut rates.imu),
+        ("pointcloud", &mut rates.pointcloud),
+        ("image", &mut rates.image),
+        ("gnss", &mut rates.gnss),
+        ("controllers", &mut rates.controllers),
+        ("clock", &mut rates.clock),
+    ] {
+        if let Some(given) = node.get(&format!("rates.{name}")) {
+            check_rate(*rate_hz, step_rate_hz).map_err(|cause| given.error(format!("`rates.{name}`: {cause}")))?;
+        }
+        *rate_hz = rate_hz.min(step_rate_hz);
+    }
+    Ok(settings)
+}
+
+pub(crate) fn check_rate(rate_hz: f64, step_rate_hz: f64) -> std::result::Result<(), String> {
+    if rate_hz > step_rate_hz * (1.0 + 1e-9) {
+        return Err(format!("{rate_hz} Hz is above the step rate of {step_rate_hz:.0} Hz"));
+    }
+    if rate_hz != 0.0 && rate_hz < 1e-3 {
+        return Err(format!("a rate is 0, or at least 0.001 Hz, not {rate_hz}"));
+    }
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! Files on disk, and the ones that are built in.
+
+use std::path::{Path, PathBuf};
+
+use headland_formats::{Result, text};
+
+use crate::context::Context;
+use crate::yaml::{Node, Place, choices};
+
+/// Each path in the repository, with its text.
+const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
+const MAX_BASES: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Scenario,
+    Robot,
+    World,
+    Soil,
+    Sensor,
+}
+
+impl Kind {
+    fn folder(self) -> &'static str {
+        match self {
+            Kind::Scenario => "config/scenarios/",
+            Kind::Robot => "config/robots/",
+            Kind::World => "worlds/",
+            Kind::Soil => "config/soils/",
+            Kind::Sensor => "config/sensors/",
+        }
+    }
+
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Kind::Scenario => "scenario",
+            Kind::Robot => "robot",
+            Kind::World => "world",
+            Kind::Soil => "soil",
+            Kind::Sensor => "preset",
+        }
+    }
+
+    pub(crate) fn names(self) -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().filter_map(move |(path, _)| path.strip_prefix(self.folder())?.strip_suffix(".yaml"))
+    }
+
+    pub(crate) fn built_in(self, name: &str) -> Option<Result<Node>> {
+        let (path, text) = built_in(&format!("{}{name}.yaml", self.folder()))?;
+        Some(Node::parse(text, Place::built_in(path)))
+    }
+
+    /// The document that a node names. A description in another format becomes `{key: node}`.
+    pub(crate) fn open(self, name: &Node, context: &Context) -> Result<Node> {
+        let text = name.text()?;
+        if let Some(document) = self.built_in(text) {
+            return document;
+        }
+        let path = context.path(name).map_err(|error| match text.contains(['.', '/']) {
+            true => error,
+            false => {
+                let names = self.names().chain((self == Kind::Soil).then_some("rigid"));
+                name.error(format!("there is no {} {}", self.noun(), choices(text, names)))
+            }
+        })?;
+        let is_yaml = matches!(text::extension(&path).as_str(), "yaml" | "yml" | "json");
+        match self {
+            Kind::Robot if !is_yaml => Ok(name.clone().under("urdf")),
+            Kind::World if !is_yaml => Ok(name.clone().under("sdf")),
+            _ => read(&path),
+        }
+    }
+
+    /// A name's document, or keys laid over the document that their `base` names.
+    pub(crate) fn resolve(self, node: &Node, context: &Context) -> Result<Node> {
+        let mut layers = Vec::new();
+        let mut next = Some(node.clone());
+        while let Some(mut layer) = next {
+            if layers.len() == MAX_BASES {
+                return Err(node.error(format!("`base` loops, or goes deeper than {MAX_BASES} files")));
+            }
+            if layer.is_scalar() {
+                layer = self.open(&layer, context)?;
+            }
+            next = layer.take("base");
+            layers.push(layer);
+        }
+        let lowest = layers.pop().expect("the node itself is a layer");
+        layers.iter().rev().try_fold(lowest, |base, layer| base.overlaid(layer))
+    }
+}
+
+pub(crate) fn read(path: &Path) -> Result<Node> {
+    Node::parse(&text::read(path)?, Place::file(path))
+}
+
+fn built_in(path: &str) -> Option<(&'static str, &'static str)> {
+    BUILT_IN.iter().copied().find(|&(known, _)| known == path)
+}
+
+/// The path and text of the file that a node names. A built-in file names other built-in files.
+pub(crate) fn text_of(node: &Node, context: &Context) -> Result<(PathBuf, String)> {
+    let own = built_in(node.text()?.trim_start_matches("../")).map(|(path, text)| (path.into(), text.into()));
+    match (own, context.path(node)) {
+        (Some(own), _) if node.place.is_built_in() => Ok(own),
+        (_, Ok(path)) => text::read(&path).map(|text| (path, text)),
+        (_, Err(error)) => Err(error),
+    }
+}

@@ -1,0 +1,196 @@
+//! Meshes and slabs as ground.
+//!
+//! Wheels and soil work on a height field, so the lowest face that looks up is sampled into one.
+//! What stands clear of that face stays an obstacle.
+
+use std::sync::Arc;
+
+use headland_formats::elevation::fill_gaps;
+use headland_model::geometry::{Collider, DVec2, DVec3, Mesh, Pose, Shape};
+use headland_model::relief::{HeightGrid, Relief};
+use headland_model::world::{Object, World};
+
+use super::terrain::set_elevation;
+use crate::shapes::Bounds;
+
+const MIN_CELL_M: f64 = 0.05;
+const MAX_NODES: f64 = 4e6;
+/// The cosine of the steepest face that can be ground.
+const MIN_UPRIGHTNESS: f64 = 0.3;
+/// A floor is at least this long and wide.
+const MIN_FLOOR_SIDE_M: f64 = 4.0;
+/// A face this far above the ground is an obstacle, and a shape that starts there is no floor.
+const CLEARANCE_M: f64 = 0.15;
+/// A mesh is drawn this far above the height field, which is drawn too.
+const LIFT_M: f64 = 0.004;
+
+type Triangle = [DVec3; 3];
+
+/// Makes the object's shapes the world's only ground.
+pub(super) fn adopt(mut object: Object, world: &mut World) -> Result<(), String> {
+    let faces: Vec<_> = object.colliders.iter().flat_map(|shape| faces(shape, object.world_from_object)).collect();
+    let surface = upward(&faces);
+    if surface.is_empty() {
+        return Err("the mesh has no face that looks up: turn it with `pose`".into());
+    }
+    set_elevation(&mut world.relief, sample(&[surface], None));
+    object.colliders = standing(&faces, &object, &world.relief).into_iter().collect();
+    let is_painted = object.appearance.visuals.iter().any(|visual| {
+        visual.material.texture.is_some() || matches!(&visual.shape, Shape::Mesh(mesh) if !mesh.colours.is_empty())
+    });
+    object.world_from_object.translation.z += LIFT_M;
+    world.objects.extend((is_painted || !object.colliders.is_empty()).then_some(object));
+    Ok(())
+}
+
+/// Adds to the ground each wide shape that lies on it, and returns the names of their objects.
+pub(super) fn adopt_floors(world: &mut World, has_ground: bool) -> Vec<String> {
+    let mut floors = Vec::new();
+    for (owner, object) in world.objects.iter().enumerate() {
+        for (index, collider) in object.colliders.iter().enumerate() {
+            let bounds = Bounds::of(collider, object.world_from_object);
+            if bounds.size_m().truncate().min_element() >= MIN_FLOOR_SIDE_M {
+                let faces = faces(collider, object.world_from_object);
+                floors.extend(is_floor(&faces, bounds).then_some((owner, index, bounds, faces)));
+            }
+        }
+    }
+    let lowest_top_m = floors.iter().map(|(_, _, bounds, _)| bounds.max_m.z).fold(f64::MAX, f64::min);
+    floors.retain(|(_, _, bounds, _)| {
+        let ground_m = if has_ground { world.relief.height_m(bounds.centre_m().truncate()) } else { lowest_top_m };
+        bounds.min_m.z <= ground_m + CLEARANCE_M
+    });
+    if floors.is_empty() {
+        return Vec::new();
+    }
+    let surfaces: Vec<_> = floors.iter().map(|(.., faces)| upward(faces)).collect();
+    let below = has_ground.then(|| world.relief.clone());
+    set_elevation(&mut world.relief, sample(&surfaces, below.as_ref()));
+    if let Some(below) = below {
+        (world.relief.min_m, world.relief.max_m) = (world.relief.min_m.min(below.min_m), world.relief.max_m.max(below.max_m));
+    }
+    for (owner, index, _, faces) in floors.iter().rev() {
+        let rest = standing(faces, &world.objects[*owner], &world.relief);
+        world.objects[*owner].colliders.splice(index..=index, rest);
+    }
+    floors.dedup_by_key(|(owner, ..)| *owner);
+    let lift = |(owner, ..): &(usize, _, _, _)| {
+        world.objects[*owner].world_from_object.translation.z += LIFT_M;
+        world.objects[*owner].name.clone()
+    };
+    floors.iter().map(lift).collect()
+}
+
+/// In the world's frame. Round shapes are never ground.
+fn faces(collider: &Collider, world_from_object: Pose) -> Vec<Triangle> {
+    let pose = world_from_object * collider.owner_from_shape;
+    match &collider.shape {
+        Shape::Mesh(mesh) => {
+            let corner = |index: u32| pose * mesh.positions_m[index as usize].as_dvec3();
+            mesh.triangles.iter().map(|triangle| triangle.map(corner)).collect()
+        }
+        Shape::Box { size_m } => {
+            let side = |(axis, sign): (usize, f64)| {
+                let [out, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3] * size_m / 2.0);
+                let [a, b, c, d] = [-u - v * sign, u - v * sign, u + v * sign, v * sign - u].map(|at| pose * (out * sign + at));
+                [[a, b, c], [a, c, d]]
+            };
+            (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]).flat_map(side).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn area_m2([a, b, c]: &Triangle) -> DVec3 {
+    (b - a).cross(c - a) / 2.0
+}
+
+/// The faces that look up. A sheet that is wound the wrong way round looks down throughout.
+fn upward(faces: &[Triangle]) -> Vec<Triangle> {
+    let cover_m2 = |sign: f64| faces.iter().map(|face| (area_m2(face).z * sign).max(0.0)).sum::<f64>();
+    let sign = if cover_m2(-1.0) > 2.0 * cover_m2(1.0) { -1.0 } else { 1.0 };
+    let looks_up = |face: &&Triangle| area_m2(face).z * sign > MIN_UPRIGHTNESS * area_m2(face).length();
+    faces.iter().filter(looks_up).copied().collect()
+}
+
+/// A floor covers much of its outline, and is not a building's roof: it has little wall.
+fn is_floor(faces: &[Triangle], bounds: Bounds) -> bool {
+    let cover_m2: f64 = upward(faces).iter().map(|face| area_m2(face).z.abs()).sum();
+    let wall_m2: f64 = faces.iter().map(area_m2).filter(|area| area.z.abs() < MIN_UPRIGHTNESS * area.length()).map(DVec3::length).sum();
+    cover_m2 >= 0.3 * bounds.size_m().truncate().element_product() && wall_m2 <= 0.3 * cover_m2
+}
+
+/// The highest of the surfaces, and of the ground `below` them if there is one.
+fn sample(surfaces: &[Vec<Triangle>], below: Option<&Relief>) -> HeightGrid {
+    let corners = surfaces.iter().flatten().flatten().map(|&corner_m| Bounds::point(corner_m));
+    let bounds = corners.reduce(Bounds::joined).unwrap_or(Bounds::point(DVec3::ZERO));
+    let (mut min_m, mut max_m) = (bounds.min_m.truncate(), bounds.max_m.truncate());
+    match below {
+        Some(below) if !below.is_plane() || below.gradient != DVec2::ZERO => {
+            (min_m, max_m) = (min_m.min(below.min_m), max_m.max(below.max_m));
+        }
+        // Beyond the grid its edge's height holds, so the edge must lie on the level ground.
+        Some(_) => (min_m, max_m) = (min_m - 1.0, max_m + 1.0),
+        None => {}
+    }
+    let size_m = (max_m - min_m).max(DVec2::splat(MIN_CELL_M));
+    let side_m = (size_m.element_product() / MAX_NODES).sqrt().max(size_m.max_element() / 1e4).max(MIN_CELL_M);
+    let cells = (size_m / side_m).ceil();
+    let (columns, rows) = (cells.x as usize + 1, cells.y as usize + 1);
+    let heights_m = vec![f32::NAN; columns * rows];
+    let mut grid = HeightGrid { origin_m: min_m, cell_m: size_m / cells, columns, rows, heights_m };
+    let mut own_m = grid.heights_m.clone();
+    for surface in surfaces {
+        let mut touched = Vec::new();
+        for face in surface {
+            cover(face, &grid, |node, height_m| {
+                touched.extend(own_m[node].is_nan().then_some(node));
+                own_m[node] = own_m[node].min(height_m);
+            });
+        }
+        for node in touched {
+            grid.heights_m[node] = grid.heights_m[node].max(std::mem::replace(&mut own_m[node], f32::NAN));
+        }
+    }
+    if let Some(below) = below {
+        for (node, height_m) in grid.heights_m.iter_mut().enumerate() {
+            let at_m = min_m + grid.cell_m * DVec2::new((node % columns) as f64, (node / columns) as f64);
+            *height_m = height_m.max(below.height_m(at_m) as f32);
+        }
+    }
+    if fill_gaps(&mut grid.heights_m, columns) == grid.heights_m.len() {
+        grid.heights_m.fill(bounds.min_m.z as f32);
+    }
+    grid
+}
+
+/// Visits each node of the grid under a face, with the face's height there.
+fn cover(face: &Triangle, grid: &HeightGrid, mut visit: impl FnMut(usize, f32)) {
+    const SLACK: f64 = 1e-6;
+    let [a, b, c] = face.map(|corner_m| (corner_m.truncate() - grid.origin_m) / grid.cell_m);
+    let (low, high) = ((a.min(b).min(c) - SLACK).ceil(), (a.max(b).max(c) + SLACK).floor());
+    let area = (b - a).perp_dot(c - a);
+    for row in low.y as usize..=(high.y as usize).min(grid.rows - 1) {
+        for column in low.x as usize..=(high.x as usize).min(grid.columns - 1) {
+            let at = DVec2::new(column as f64, row as f64);
+            let weights = DVec3::from([(b, c), (c, a), (a, b)].map(|(p, q)| (p - at).perp_dot(q - at))) / area;
+            if weights.min_element() >= -SLACK {
+                visit(row * grid.columns + column, weights.dot(face.map(|corner_m| corner_m.z).into()) as f32);
+            }
+        }
+    }
+}
+
+/// The faces that reach clear of the ground, as a collider of the object.
+fn standing(faces: &[Triangle], object: &Object, relief: &Relief) -> Option<Collider> {
+    let is_clear = |face: &&Triangle| {
+        let centre_m = face.iter().sum::<DVec3>() / 3.0;
+        centre_m.z > relief.height_m(centre_m.truncate()) + CLEARANCE_M
+    };
+    let object_from_world = object.world_from_object.inverse();
+    let corners = faces.iter().filter(is_clear).flatten();
+    let positions_m: Vec<_> = corners.map(|&corner_m| (object_from_world * corner_m).as_vec3()).collect();
+    let triangles: Vec<_> = (0..positions_m.len() as u32).step_by(3).map(|i| [i, i + 1, i + 2]).collect();
+    let mesh = Mesh { positions_m, triangles, ..Mesh::default() };
+    (!mesh.triangles.is_empty()).then(|| Collider { shape: Shape::Mesh(Arc::new(mesh)), owner_from_shape: Pose::IDENTITY })
+}

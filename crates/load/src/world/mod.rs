@@ -1,0 +1,137 @@
+//! The world: generated, described in YAML, or read from SDF.
+
+mod ground;
+mod objects;
+mod patches;
+mod sdf;
+mod terrain;
+
+use headland_model::bound;
+use headland_model::geometry::DVec2;
+use headland_model::random::Stream;
+use headland_model::world::{Geodetic, Object, World};
+use headland_worldgen::{self as worldgen, ObstacleFieldSpec, OrchardSpec, RocksSpec, VineyardSpec};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::Result;
+use crate::context::Context;
+use crate::source::Kind;
+use crate::yaml::{Located, Node};
+use objects::ObjectFile;
+use terrain::TerrainFile;
+
+/// Level ground is grown to reach this far beyond what stands on it.
+const MARGIN_M: f64 = 10.0;
+
+bound!(latitude, "from -90 to 90", |x| x.abs() <= 90.0);
+bound!(longitude, "from -180 to 180", |x| x.abs() <= 180.0);
+bound!(altitude, "from -20,000 to 20,000", |x| x.abs() <= 2e4);
+bound!(gravity, "from 0 to 100", |x| (0.0..=100.0).contains(&x));
+bound!(elevation, "from 1 to 90", |x| (1.0..=90.0).contains(&x));
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct WorldFile {
+    /// A world whose keys hold where these give none.
+    #[expect(dead_code, reason = "it is taken out while files are laid over each other")]
+    base: Option<Node>,
+    /// A Gazebo world or model that the other keys add to.
+    sdf: Option<Node>,
+    package_paths: Vec<Node>,
+    origin: Option<OriginFile>,
+    #[serde(deserialize_with = "gravity")]
+    gravity_mps2: Option<f64>,
+    sun: Option<SunFile>,
+    /// Without air the sky is black and shadows are deep.
+    atmosphere: Option<bool>,
+    terrain: TerrainFile,
+    vineyard: Option<VineyardSpec>,
+    orchard: Option<OrchardSpec>,
+    rocks: Option<Located<RocksSpec>>,
+    obstacle_field: Option<Located<ObstacleFieldSpec>>,
+    objects: Vec<Located<ObjectFile>>,
+}
+
+/// Where the world's origin lies on WGS 84.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct OriginFile {
+    #[serde(deserialize_with = "latitude")]
+    latitude_deg: Option<f64>,
+    #[serde(deserialize_with = "longitude")]
+    longitude_deg: Option<f64>,
+    /// Above the ellipsoid.
+    #[serde(deserialize_with = "altitude")]
+    altitude_m: Option<f64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SunFile {
+    /// Clockwise from north.
+    azimuth_deg: f64,
+    #[serde(deserialize_with = "elevation")]
+    elevation_deg: f64,
+}
+
+pub(crate) fn load(node: &Node, stream: Stream, context: &mut Context) -> Result<World> {
+    let document = Kind::World.resolve(node, context)?;
+    let file: WorldFile = document.read()?;
+    context.add_package_paths(&file.package_paths)?;
+    let mut world = World::default();
+    let friction = file.sdf.as_ref().map(|node| sdf::add(node, &mut world, context)).transpose()?;
+    file.terrain.apply(friction.flatten(), stream, &mut world, context)?;
+    file.set_surroundings(&mut world);
+
+    let relief = &world.relief;
+    let vines = file.vineyard.map(|spec| worldgen::vineyard(&spec, stream.named("vineyard"), relief));
+    let trees = file.orchard.map(|spec| worldgen::orchard(&spec, stream.named("orchard"), relief));
+    if vines.is_some() && trees.is_some() {
+        return Err(document.at("orchard").error("a vineyard and an orchard would stand in each other"));
+    }
+    if let Some((plants, rows)) = vines.or(trees) {
+        world.objects.extend(plants);
+        world.rows = rows;
+    }
+    if let Some(spec) = &file.obstacle_field {
+        let field = worldgen::obstacle_field(spec, stream.named("obstacles"), &world.relief);
+        world.objects.extend(field.map_err(|cause| spec.node.error(cause))?);
+    }
+    objects::add(&file.objects, &mut world, context)?;
+    if file.terrain.size_m.is_none() && world.relief.elevation.is_none() {
+        grow_field(&mut world);
+    } else if world.rows.iter().any(|row| !(world.relief.contains(row.start_m) && world.relief.contains(row.end_m))) {
+        context.warn(document.at("terrain"), "some rows reach beyond the terrain");
+    }
+    if let Some(spec) = &file.rocks {
+        let rocks = worldgen::rocks(spec, stream.named("rocks"), &world.relief);
+        world.objects.extend(rocks.map_err(|cause| spec.node.error(cause))?);
+    }
+    Ok(world)
+}
+
+impl WorldFile {
+    fn set_surroundings(&self, world: &mut World) {
+        if let Some(origin) = &self.origin {
+            world.origin = Geodetic {
+                latitude_deg: origin.latitude_deg.unwrap_or(world.origin.latitude_deg),
+                longitude_deg: origin.longitude_deg.unwrap_or(world.origin.longitude_deg),
+                altitude_m: origin.altitude_m.unwrap_or(world.origin.altitude_m),
+            };
+        }
+        if let Some(sun) = &self.sun {
+            let (up, level) = sun.elevation_deg.to_radians().sin_cos();
+            world.sun = (DVec2::from(sun.azimuth_deg.to_radians().sin_cos()) * level).extend(up);
+        }
+        world.gravity_mps2 = self.gravity_mps2.unwrap_or(world.gravity_mps2);
+        world.has_atmosphere = self.atmosphere.unwrap_or(true);
+    }
+}
+
+/// Keeps the field centred on the origin.
+fn grow_field(world: &mut World) {
+    let reach_m = |object: &Object| object.world_from_object.translation.truncate().abs() + MARGIN_M;
+    let half_m = world.objects.iter().map(reach_m).fold(world.relief.max_m, DVec2::max);
+    (world.relief.min_m, world.relief.max_m) = (world.relief.min_m.min(-half_m), half_m);
+}

@@ -1,0 +1,143 @@
+//! The `objects` key: boxes, cylinders, spheres and meshes, standing or moving.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use headland_formats::mesh;
+use headland_model::appearance::{Appearance, Material, Visual};
+use headland_model::bounds::{fraction, positive};
+use headland_model::geometry::{DVec3, Pose, Shape, Vec3};
+use headland_model::world::{Mover, Object, World};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::Result;
+use crate::context::Context;
+use crate::pose::{PoseFile, length};
+use crate::shapes::Bounds;
+use crate::yaml::{Located, Node};
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct ObjectFile {
+    name: Option<String>,
+    #[serde(deserialize_with = "length")]
+    box_m: Option<[f64; 3]>,
+    /// Upright.
+    cylinder: Option<CylinderFile>,
+    sphere: Option<SphereFile>,
+    /// An STL, OBJ, Collada or glTF file.
+    mesh: Option<Node>,
+    /// Multiplies the mesh's size: 0.001 for a file in millimetres.
+    #[serde(deserialize_with = "length")]
+    scale: Option<f64>,
+    /// Of a solid's centre, or of a mesh's own origin.
+    pose: PoseFile,
+    /// Linear RGB.
+    #[serde(deserialize_with = "fraction")]
+    colour: Option<[f64; 3]>,
+    /// `false` for what is only seen.
+    collide: Option<bool>,
+    path: Option<PathFile>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct CylinderFile {
+    #[serde(deserialize_with = "length")]
+    radius_m: f64,
+    #[serde(deserialize_with = "length")]
+    length_m: f64,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SphereFile {
+    #[serde(deserialize_with = "length")]
+    radius_m: f64,
+}
+
+/// The object goes through the waypoints and back to its pose, again and again.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct PathFile {
+    waypoints_m: Vec<[f64; 2]>,
+    #[serde(deserialize_with = "positive")]
+    speed_mps: f64,
+}
+
+pub(super) fn add(files: &[Located<ObjectFile>], world: &mut World, context: &mut Context) -> Result<()> {
+    let mut known = HashMap::new();
+    for (index, file) in files.iter().enumerate() {
+        let path = file.mesh.as_ref().map(|node| context.path(node)).transpose()?;
+        let key = format!("{:?}", (path, file.solids(), file.scale, file.colour));
+        if !known.contains_key(&key) {
+            known.insert(key.clone(), Arc::new(file.appearance(context)?));
+        }
+        let mut object = file.object(&format!("object {index}"), known[&key].clone());
+        let pose = &mut object.world_from_object;
+        if file.pose.z_m.is_none() {
+            // A mesh stands on its own origin, and a solid on its lowest point.
+            let solids = if file.mesh.is_some() { Vec::new() } else { mesh::colliders(&object.appearance) };
+            let lowest_m = Bounds::of_all(&solids, *pose).map_or(0.0, |bounds| bounds.min_m.z);
+            pose.translation.z = world.relief.height_m(pose.translation.truncate()) - lowest_m;
+        }
+        match &file.path {
+            None => world.objects.push(object),
+            Some(path) if path.waypoints_m.iter().all(|&at_m| at_m == [file.pose.x_m, file.pose.y_m]) => {
+                return Err(file.node.at("path").error("the path has no waypoint away from the pose"));
+            }
+            Some(path) => {
+                let waypoints_m = path.waypoints_m.iter().map(|&at_m| at_m.into()).collect();
+                world.movers.push(Mover { object, waypoints_m, speed_mps: path.speed_mps });
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Located<ObjectFile> {
+    /// The object at its pose as written, with no regard to the ground.
+    pub(super) fn unplaced(&self, usual_name: &str, context: &mut Context) -> Result<Object> {
+        Ok(self.object(usual_name, Arc::new(self.appearance(context)?)))
+    }
+
+    fn object(&self, usual_name: &str, appearance: Arc<Appearance>) -> Object {
+        Object {
+            name: self.name.as_deref().unwrap_or(usual_name).to_owned(),
+            world_from_object: self.pose.pose(),
+            colliders: if self.collide == Some(false) { Vec::new() } else { mesh::colliders(&appearance) },
+            appearance,
+        }
+    }
+
+    fn solids(&self) -> Vec<Shape> {
+        let cylinder = |&CylinderFile { radius_m, length_m }: &_| Shape::Cylinder { radius_m, length_m };
+        let shapes = [
+            self.box_m.map(|size_m| Shape::Box { size_m: size_m.into() }),
+            self.cylinder.as_ref().map(cylinder),
+            self.sphere.as_ref().map(|sphere| Shape::Sphere { radius_m: sphere.radius_m }),
+        ];
+        shapes.into_iter().flatten().collect()
+    }
+
+    fn appearance(&self, context: &mut Context) -> Result<Appearance> {
+        let mut appearance = match (&self.solids()[..], &self.mesh, self.scale) {
+            ([shape], None, None) => {
+                let (owner_from_shape, material) = (Pose::IDENTITY, Material::default());
+                Appearance { visuals: vec![Visual { shape: shape.clone(), owner_from_shape, material }] }
+            }
+            ([], Some(node), scale) => {
+                let whole = mesh::read(&context.path(node)?, &mut context.warnings)?;
+                if let Some(scale) = scale { mesh::scaled(&whole, DVec3::splat(scale)) } else { whole }
+            }
+            ([_], None, Some(_)) => return Err(self.node.at("scale").error("`scale` is for meshes")),
+            _ => return Err(self.node.error("an object has one of `box_m`, `cylinder`, `sphere` and `mesh`")),
+        };
+        if let Some(rgb) = self.colour {
+            let colour = Vec3::from(rgb.map(|x| x as f32));
+            appearance.visuals.iter_mut().for_each(|visual| visual.material.colour = colour);
+        }
+        Ok(appearance)
+    }
+}

@@ -1,0 +1,158 @@
+//! The `terrain` key: the ground's shape and soil.
+
+use headland_formats::{elevation, text};
+use headland_model::bound;
+use headland_model::geometry::DVec2;
+use headland_model::random::Stream;
+use headland_model::relief::{HeightGrid, Relief};
+use headland_model::soil::{Soil, SoilEffects, SoilMap};
+use headland_model::world::World;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::ground;
+use super::objects::ObjectFile;
+use super::patches::PatchFile;
+use crate::context::Context;
+use crate::pose::length;
+use crate::schema::Named;
+use crate::soil::{self, SoilFile};
+use crate::yaml::{Located, Node};
+use crate::Result;
+
+const USUAL_FRICTION: f64 = 0.9;
+/// Gazebo's worlds often state 100, and leave the grip to the robot's own coefficient.
+const MAX_FRICTION: f64 = 5.0;
+
+bound!(size, "from 1 to 100,000", |x| (1.0..=1e5).contains(&x));
+bound!(slope, "from -80 to 80", |x| x.abs() <= 80.0);
+bound!(roughness, "from 0 to 1", |x| (0.0..=1.0).contains(&x));
+bound!(friction, "from 0 to 5", |x| (0.0..=MAX_FRICTION).contains(&x));
+bound!(cell, "from 0.002 to 0.5", |x| (0.002..=0.5).contains(&x));
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct TerrainFile {
+    /// Centred on the origin. By default 100 m each way, or as much as holds the world.
+    #[serde(deserialize_with = "size")]
+    pub size_m: Option<[f64; 2]>,
+    /// Rises towards +x.
+    #[serde(deserialize_with = "slope")]
+    slope_deg: Option<f64>,
+    /// The standard deviation of seeded bumps from 0.5 m to 8 m long.
+    #[serde(deserialize_with = "roughness")]
+    roughness_m: f64,
+    /// A GeoTIFF, an ASCII grid or a grey PNG.
+    #[schemars(with = "Option<Named<ElevationFile>>")]
+    elevation: Option<Node>,
+    /// A mesh whose upper side is the ground.
+    #[schemars(with = "Option<Named<ObjectFile>>")]
+    mesh: Option<Node>,
+    /// `rigid`, a built-in name, a file, or parameters.
+    #[schemars(with = "Option<Named<SoilFile>>")]
+    soil: Option<Node>,
+    /// Of rigid ground. 0.9 by default.
+    #[serde(deserialize_with = "friction")]
+    friction: Option<f64>,
+    /// Other soils. Later patches cover earlier ones.
+    patches: Vec<Located<PatchFile>>,
+    effects: SoilEffects,
+    /// The side of a cell of the grid that remembers ruts.
+    #[serde(deserialize_with = "cell")]
+    cell_m: Option<f64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ElevationFile {
+    file: Node,
+    /// From the first node to the last. By default the file's own, or else the terrain's.
+    #[serde(default, deserialize_with = "size")]
+    size_m: Option<[f64; 2]>,
+    /// For an image: how far white lies above black.
+    #[serde(default, deserialize_with = "length")]
+    height_m: Option<f64>,
+}
+
+impl TerrainFile {
+    /// `stated_friction` is that of an SDF world's ground.
+    pub(super) fn apply(
+        &self,
+        stated_friction: Option<f64>,
+        stream: Stream,
+        world: &mut World,
+        context: &mut Context,
+    ) -> Result<()> {
+        if let Some(node) = &self.elevation {
+            self.add_elevation(node, world, context)?;
+        }
+        if let Some(node) = &self.mesh {
+            if world.relief.elevation.is_some() {
+                return Err(node.error("the terrain has both a mesh and an elevation model"));
+            }
+            let file = if node.is_scalar() { node.clone().under("mesh") } else { node.clone() };
+            let object = file.read::<Located<ObjectFile>>()?.unplaced("terrain", context)?;
+            ground::adopt(object, world).map_err(|cause| node.error(cause))?;
+        }
+        let relief = &mut world.relief;
+        if let Some(half_m) = self.size_m.map(|size_m| DVec2::from(size_m) / 2.0) {
+            (relief.min_m, relief.max_m) = (-half_m, half_m);
+        }
+        if let Some(slope_deg) = self.slope_deg {
+            relief.gradient = DVec2::X * slope_deg.to_radians().tan();
+        }
+        if self.roughness_m > 0.0 {
+            relief.roughness = Some(headland_worldgen::roughness(self.roughness_m, stream.named("roughness")));
+        }
+        let stated_friction = stated_friction.filter(|friction| (0.0..=MAX_FRICTION).contains(friction));
+        let friction = self.friction.or(stated_friction).unwrap_or(USUAL_FRICTION);
+        let soil = self.soil.as_ref().map(|node| soil::load(node, friction, context)).transpose()?;
+        world.soils = SoilMap::uniform(soil.unwrap_or(Soil::rigid(friction)));
+        for patch in &self.patches {
+            patch.add(friction, world, context)?;
+        }
+        world.soil_effects = self.effects;
+        world.rut_cell_m = self.cell_m.unwrap_or(world.rut_cell_m);
+        Ok(())
+    }
+
+    /// Centres the grid on the origin, at height 0 there.
+    fn add_elevation(&self, node: &Node, world: &mut World, context: &mut Context) -> Result<()> {
+        let file: ElevationFile = if node.is_scalar() { node.clone().under("file").read() } else { node.read() }?;
+        let path = context.path(&file.file)?;
+        let found = elevation::read(&path, &mut context.warnings)?;
+        let mut grid = found.grid;
+        let is_image = matches!(text::extension(&path).as_str(), "png" | "jpg" | "jpeg");
+        let unit_m = match (is_image, file.height_m) {
+            (true, Some(height_m)) => height_m as f32,
+            (true, None) => return Err(node.error("an image needs `height_m`: how far white lies above black")),
+            (false, Some(_)) => return Err(node.error("`height_m` is for images: this file has its own heights")),
+            (false, None) => 1.0,
+        };
+        match file.size_m.or(self.size_m.filter(|_| !found.has_scale)).map(DVec2::from) {
+            Some(size_m) => {
+                grid.cell_m = size_m / DVec2::new(grid.columns as f64 - 1.0, grid.rows as f64 - 1.0);
+                grid.origin_m = -size_m / 2.0;
+            }
+            None if !found.has_scale => return Err(node.error("the file has no scale: give its `size_m`")),
+            None => {}
+        }
+        set_elevation(&mut world.relief, grid);
+        let middle = world.relief.height_m(DVec2::ZERO) as f32;
+        let heights_m = world.relief.elevation.iter_mut().flat_map(|grid| &mut grid.heights_m);
+        heights_m.for_each(|height| *height = (*height - middle) * unit_m);
+        if let Some(centre) = found.centre {
+            world.origin = centre;
+            world.origin.altitude_m = middle.into();
+            context.assume(format!("the origin is the centre of {}, with its heights as ellipsoidal", path.display()));
+        }
+        Ok(())
+    }
+}
+
+/// Makes a grid the ground, and its outline the field's.
+pub(super) fn set_elevation(relief: &mut Relief, grid: HeightGrid) {
+    let span_m = grid.cell_m * DVec2::new(grid.columns as f64 - 1.0, grid.rows as f64 - 1.0);
+    (relief.min_m, relief.max_m) = (grid.origin_m, grid.origin_m + span_m);
+    (relief.gradient, relief.elevation) = (DVec2::ZERO, Some(grid));
+}

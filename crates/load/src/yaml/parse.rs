@@ -1,0 +1,122 @@
+//! From text to nodes, with anchors and `<<` merges.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use granit_parser::{Event, Parser, ScalarStyle};
+use headland_formats::{Result, quoted};
+
+use super::{Entry, Node, Place, Value};
+
+const MAX_DEPTH: usize = 64;
+/// With every alias written out.
+const MAX_NODES: usize = 2_000_000;
+
+impl Node {
+    pub(crate) fn parse(text: &str, file: Place) -> Result<Node> {
+        let at = |line| Place { line: file.line.and(Some(line)), ..file.clone() };
+        // Text pasted from a web page or a word processor has these for spaces.
+        let text = text.replace('\u{a0}', " ");
+        let mut builder = Builder::default();
+        for event in Parser::new_from_str(&text) {
+            let (event, span) = event.map_err(|error| {
+                at(error.marker().line()).error(format!("not valid YAML: {}", error.info()))
+            })?;
+            builder.take(event, at(span.start.line()))?;
+        }
+        Ok(builder.document.unwrap_or_else(|| Node::empty(&file)))
+    }
+}
+
+/// A node with how many nodes it holds, itself included, and how deep they go.
+#[derive(Clone)]
+struct Measured {
+    node: Node,
+    count: usize,
+    height: usize,
+}
+
+#[derive(Default)]
+struct Builder {
+    /// The anchor, place and items so far of each open collection.
+    open: Vec<(usize, Place, Vec<Measured>)>,
+    anchors: HashMap<usize, Measured>,
+    count: usize,
+    document: Option<Node>,
+}
+
+impl Builder {
+    fn take(&mut self, event: Event, place: Place) -> Result<()> {
+        let (anchor, measured) = match event {
+            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+                self.check(1, 1, &place)?;
+                self.open.push((anchor_id, place, Vec::new()));
+                return Ok(());
+            }
+            Event::SequenceEnd { .. } => self.close(|items| Ok(Value::List(Rc::new(items))))?,
+            Event::MappingEnd { .. } => self.close(mapping)?,
+            Event::Alias { anchor_id, .. } => {
+                let known = self.anchors.get(&anchor_id).cloned();
+                let known = known.ok_or_else(|| place.error("an alias lies inside its own anchor"))?;
+                self.check(known.count, known.height, &place)?;
+                (0, known)
+            }
+            Event::Scalar { value, style, anchor_id, .. } => {
+                self.check(1, 0, &place)?;
+                let value = match (&*value, matches!(style, ScalarStyle::Plain { .. })) {
+                    ("" | "~", true) => Value::Empty,
+                    ("null" | "Null" | "NULL", true) => Value::Null,
+                    (text, _) => Value::Scalar(text.into()),
+                };
+                (anchor_id, Measured { node: Node { value, place }, count: 1, height: 0 })
+            }
+            _ => return Ok(()),
+        };
+        if anchor != 0 {
+            self.anchors.insert(anchor, measured.clone());
+        }
+        match (self.open.last_mut(), &self.document) {
+            (Some((.., items)), _) => items.push(measured),
+            (None, _) if measured.node.is_nothing() => {}
+            (None, None) => self.document = Some(measured.node),
+            (None, Some(_)) => return Err(measured.node.error("a second document follows the first")),
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, count: usize, height: usize, place: &Place) -> Result<()> {
+        self.count += count;
+        if self.count > MAX_NODES {
+            return Err(place.error(format!("the file is over the limit of {MAX_NODES} values")));
+        }
+        if self.open.len() + height > MAX_DEPTH {
+            return Err(place.error(format!("the file nests deeper than the limit of {MAX_DEPTH}")));
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, make: fn(Vec<Node>) -> Result<Value>) -> Result<(usize, Measured)> {
+        let (anchor, place, items) = self.open.pop().expect("the parser balances starts and ends");
+        let count = 1 + items.iter().map(|item| item.count).sum::<usize>();
+        let height = 1 + items.iter().map(|item| item.height).max().unwrap_or(0);
+        let value = make(items.into_iter().map(|item| item.node).collect())?;
+        Ok((anchor, Measured { node: Node { value, place }, count, height }))
+    }
+}
+
+/// Keys and values in turn.
+fn mapping(items: Vec<Node>) -> Result<Value> {
+    let (mut entries, mut merged, mut keys) = (Vec::new(), Vec::new(), HashSet::new());
+    for [key, node] in items.as_chunks().0 {
+        match (key.text()?, &node.value) {
+            ("<<", Value::Map(others)) => merged.extend(others.iter()),
+            ("<<", Value::List(maps)) => merged.extend(maps.iter().flat_map(Node::entries)),
+            (name, _) if !keys.insert(name) => {
+                return Err(key.error(format!("the key {} is given twice", quoted(name))));
+            }
+            (name, _) => entries.push(Entry { key: name.into(), key_place: key.place.clone(), node: node.clone() }),
+        }
+    }
+    entries.extend(merged.into_iter().filter(|entry| keys.insert(&entry.key)).cloned());
+    Ok(Value::Map(Rc::new(entries)))
+}
