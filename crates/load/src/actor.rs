@@ -55,7 +55,12 @@ pub(crate) struct Stage<'a> {
 }
 
 impl Stage<'_> {
-    pub(crate) fn actor(&self, entry: &Node, earlier: &[Actor], context: &mut Context) -> Result<Actor> {
+    pub(crate) fn actor(
+        &self,
+        entry: &Node,
+        earlier: &[Actor],
+        context: &mut Context,
+    ) -> Result<Actor> {
         let entry = &if entry.is_scalar() { entry.clone().under("model") } else { entry.clone() };
         let (file, changes) = entry.split::<ActorFile>(keys_of::<RobotFile>())?;
         let usual = changes.get("urdf").is_none().then(|| Node::scalar("polibot", &entry.place));
@@ -68,17 +73,23 @@ impl Stage<'_> {
         let name = name(file.name.as_ref(), source, earlier)?;
         let mut assembly = Assembly::new(&document, &name, file.payload_kg, context)?;
         if assembly.file.max_payload_kg.is_some_and(|most_kg| file.payload_kg > most_kg) {
-            context.warn(entry.at("payload_kg"), format!("`{name}` carries more than its `max_payload_kg`"));
+            context.warn(
+                entry.at("payload_kg"),
+                format!("`{name}` carries more than its `max_payload_kg`"),
+            );
         }
         self.check_soils(&assembly.drive, &name).map_err(|cause| entry.error(cause))?;
-        let is_placed = ["pose", "frame", "parent"].iter().any(|key| changes.get(&format!("sensors.camera.{key}")).is_some());
+        let is_placed = ["pose", "frame", "parent"]
+            .iter()
+            .any(|key| changes.get(&format!("sensors.camera.{key}")).is_some());
         let camera_side = match file.pilot {
             Some(Pilot::RowFollowing(following)) if !is_placed => Some(following.side),
             _ => None,
         };
         let rigger = Rigger { rates: self.rates, step_rate_hz: self.step_rate_hz, camera_side };
         let sensors = rigger.sensors(&mut assembly, &document, context)?;
-        let hinted_topic = assembly.urdf.hints.drive.as_ref().and_then(|drive| drive.command_topic.clone());
+        let hinted_topic =
+            assembly.urdf.hints.drive.as_ref().and_then(|drive| drive.command_topic.clone());
         Ok(Actor {
             name,
             fidelity: file.fidelity,
@@ -92,10 +103,16 @@ impl Stage<'_> {
     }
 
     fn check_soils(&self, drive: &Drive, name: &str) -> std::result::Result<(), String> {
-        let treads = drive.wheels.iter().map(|wheel| wheel.tread).chain(drive.tracks.iter().map(|track| track.tread));
+        let treads = drive
+            .wheels
+            .iter()
+            .map(|wheel| wheel.tread)
+            .chain(drive.tracks.iter().map(|track| track.tread));
         for width_m in treads.map(|tread| tread.width_m) {
             let mut soils = self.world.soils.soils.iter();
-            if let Some(soil) = soils.find(|soil| soil.bekker.is_some_and(|law| law.modulus(width_m) <= 0.0)) {
+            if let Some(soil) =
+                soils.find(|soil| soil.bekker.is_some_and(|law| law.modulus(width_m) <= 0.0))
+            {
                 return Err(format!(
                     "the soil `{}` has no stiffness under the {width_m:.3} m wide tread of `{name}`: \
                      kc / width + kphi must be greater than 0",
@@ -111,16 +128,19 @@ impl Stage<'_> {
         let (at_m, relief) = (DVec2::new(pose.x_m, pose.y_m), &self.world.relief);
         if !relief.contains(at_m) {
             let (min_m, max_m) = (relief.min_m, relief.max_m);
-            return Err(pose.node.error(format!("the pose is off the terrain, which runs from {min_m} to {max_m} m")));
+            return Err(pose.node.error(format!(
+                "the pose is off the terrain, which runs from {min_m} to {max_m} m"
+            )));
         }
         match pose.z_m {
-            Some(z_m) if z_m < relief.height_m(at_m) - 0.5 => {
-                Err(pose.node.error(format!("`z_m` is under the ground, which is at {:.2} m", relief.height_m(at_m))))
-            }
+            Some(z_m) if z_m < relief.height_m(at_m) - 0.5 => Err(pose.node.error(format!(
+                "`z_m` is under the ground, which is at {:.2} m",
+                relief.height_m(at_m)
+            ))),
             Some(_) => Ok(Start::Released(pose.pose())),
-            None if pose.roll_deg != 0.0 || pose.pitch_deg != 0.0 => {
-                Err(pose.node.error("`roll_deg` and `pitch_deg` need `z_m`: without it the ground sets them"))
-            }
+            None if pose.roll_deg != 0.0 || pose.pitch_deg != 0.0 => Err(pose
+                .node
+                .error("`roll_deg` and `pitch_deg` need `z_m`: without it the ground sets them")),
             None => Ok(Start::OnGround { at_m, yaw_rad: pose.yaw_deg.to_radians() }),
         }
     }
@@ -129,11 +149,19 @@ impl Stage<'_> {
     fn usual_start(&self, index: usize) -> Start {
         let (relief, lanes) = (&self.world.relief, index as f64);
         let Some(first) = self.world.rows.first() else {
-            let middle_m = if relief.contains(DVec2::ZERO) { DVec2::ZERO } else { relief.min_m.midpoint(relief.max_m) };
+            let middle_m = if relief.contains(DVec2::ZERO) {
+                DVec2::ZERO
+            } else {
+                relief.min_m.midpoint(relief.max_m)
+            };
             return Start::OnGround { at_m: middle_m - DVec2::Y * LANE_M * lanes, yaw_rad: 0.0 };
         };
         let along = (first.end_m - first.start_m).normalize_or(DVec2::Y);
-        let across_m = self.world.rows.get(1).map_or(-along.perp() * LANE_M, |next| next.start_m - first.start_m);
+        let across_m = self
+            .world
+            .rows
+            .get(1)
+            .map_or(-along.perp() * LANE_M, |next| next.start_m - first.start_m);
         let at_m = first.start_m + across_m * (lanes + 0.5) - along * HEADLAND_M;
         Start::OnGround { at_m, yaw_rad: along.to_angle() }
     }
@@ -141,14 +169,16 @@ impl Stage<'_> {
 
 /// Whether a name can be part of a ROS topic's.
 pub(crate) fn is_ros_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// The nearest ROS name that is not taken yet.
 pub(crate) fn free_name(wish: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let plain = wish.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     let plain = if is_ros_name(&plain) { plain } else { format!("robot_{plain}") };
-    let mut names = std::iter::once(plain.clone()).chain((2..).map(|number| format!("{plain}_{number}")));
+    let mut names =
+        std::iter::once(plain.clone()).chain((2..).map(|number| format!("{plain}_{number}")));
     names.find(|name| !is_taken(name)).unwrap_or(plain)
 }
 
@@ -156,10 +186,15 @@ fn name(given: Option<&Node>, model: &Node, earlier: &[Actor]) -> Result<String>
     let is_taken = |name: &str| earlier.iter().any(|actor| actor.name == name);
     let Some(given) = given else {
         let file = model.text().ok().and_then(|text| Path::new(text).file_name()?.to_str());
-        return Ok(free_name(file.and_then(|file| file.split('.').next()).unwrap_or("robot"), is_taken));
+        return Ok(free_name(
+            file.and_then(|file| file.split('.').next()).unwrap_or("robot"),
+            is_taken,
+        ));
     };
     match given.text()? {
-        name if !is_ros_name(name) => Err(given.error("a name is a letter, then letters, digits and `_`")),
+        name if !is_ros_name(name) => {
+            Err(given.error("a name is a letter, then letters, digits and `_`"))
+        }
         name if is_taken(name) => Err(given.error(format!("a second robot is named `{name}`"))),
         name => Ok(name.to_owned()),
     }

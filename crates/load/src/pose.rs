@@ -1,14 +1,14 @@
 //! A pose as files give it.
 
 use headland_model::bound;
-use headland_model::geometry::{DVec3, Pose, rotation_from_rpy};
+use headland_model::geometry::{DVec3, Pose, rotation_from_rpy, rpy_from_rotation};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 bound!(pub(crate) coordinate, "within 10,000 km of the origin", |x| x.abs() <= 1e7);
 bound!(pub(crate) length, "from 0.001 to 100,000", |x| (1e-3..=1e5).contains(&x));
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct PoseFile {
     #[serde(deserialize_with = "coordinate")]
@@ -25,6 +25,13 @@ pub(crate) struct PoseFile {
 }
 
 impl PoseFile {
+    pub(crate) fn of(pose: Pose) -> PoseFile {
+        let [roll_deg, pitch_deg, yaw_deg] =
+            rpy_from_rotation(pose.rotation).to_array().map(f64::to_degrees);
+        let [x_m, y_m, z_m] = pose.translation.to_array();
+        PoseFile { x_m, y_m, z_m: Some(z_m), roll_deg, pitch_deg, yaw_deg }
+    }
+
     pub(crate) fn pose(&self) -> Pose {
         let rpy_rad = [self.roll_deg, self.pitch_deg, self.yaw_deg].map(f64::to_radians);
         let position_m = DVec3::new(self.x_m, self.y_m, self.z_m.unwrap_or(0.0));

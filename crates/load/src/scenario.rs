@@ -71,7 +71,10 @@ pub(crate) fn document(source: &str) -> Result<Node> {
         _ if Kind::World.names().any(|name| name == source) => world(),
         "" if !path.exists() && !source.contains('/') => {
             let names = Kind::Scenario.names().chain(Kind::Robot.names());
-            Err(Error::new(path, format!("there is no file or scenario {}", choices(source, names))))
+            Err(Error::new(
+                path,
+                format!("there is no file or scenario {}", choices(source, names)),
+            ))
         }
         _ => {
             let document = source::read(path)?;
@@ -92,7 +95,11 @@ pub(crate) fn kind_of(document: &Node) -> Kind {
     match () {
         () if has(&["robots", "world"]) => Kind::Scenario,
         () if has(&["urdf", "drive"]) || is_based_on(Kind::Robot) => Kind::Robot,
-        () if has(&["n", "kphi_kn", "cohesion_kpa", "friction_angle_deg"]) || is_based_on(Kind::Soil) => Kind::Soil,
+        () if has(&["n", "kphi_kn", "cohesion_kpa", "friction_angle_deg"])
+            || is_based_on(Kind::Soil) =>
+        {
+            Kind::Soil
+        }
         () if has(&["terrain", "objects", "vineyard", "orchard", "sdf", "base"]) => Kind::World,
         () if has(&["kind"]) => Kind::Sensor,
         () => Kind::Scenario,
@@ -100,7 +107,9 @@ pub(crate) fn kind_of(document: &Node) -> Kind {
 }
 
 pub(crate) fn load(document: Node, overrides: &[Override]) -> Result<Loaded> {
-    let mut document = document.with_default("world", &"vineyard")?.with_default("robots", &json!([{"model": "polibot"}]))?;
+    let mut document = document
+        .with_default("world", &"vineyard")?
+        .with_default("robots", &json!([{"model": "polibot"}]))?;
     for change in overrides {
         document = document.overlaid(&change.node()?)?;
     }
@@ -155,7 +164,8 @@ fn settings(node: &Node, step_rate_hz: f64) -> Result<Settings> {
         ("clock", &mut rates.clock),
     ] {
         if let Some(given) = node.get(&format!("rates.{name}")) {
-            check_rate(*rate_hz, step_rate_hz).map_err(|cause| given.error(format!("`rates.{name}`: {cause}")))?;
+            check_rate(*rate_hz, step_rate_hz)
+                .map_err(|cause| given.error(format!("`rates.{name}`: {cause}")))?;
         }
         *rate_hz = rate_hz.min(step_rate_hz);
     }

@@ -17,9 +17,12 @@ impl Bounds {
             Shape::Box { size_m } => (x * size_m.x + y * size_m.y + z * size_m.z) / 2.0,
             Shape::Sphere { radius_m } => DVec3::splat(radius_m),
             Shape::Capsule { radius_m, length_m } => z * length_m / 2.0 + radius_m,
-            Shape::Cylinder { radius_m, length_m } => z * length_m / 2.0 + (x * x + y * y).map(f64::sqrt) * radius_m,
+            Shape::Cylinder { radius_m, length_m } => {
+                z * length_m / 2.0 + (x * x + y * y).map(f64::sqrt) * radius_m
+            }
             Shape::Mesh(ref mesh) => {
-                let points = mesh.positions_m.iter().map(|point_m| Bounds::point(pose * point_m.as_dvec3()));
+                let points =
+                    mesh.positions_m.iter().map(|point_m| Bounds::point(pose * point_m.as_dvec3()));
                 return points.reduce(Bounds::joined).unwrap_or(Bounds::point(pose.translation));
             }
         };
@@ -28,7 +31,10 @@ impl Bounds {
 
     /// `None` if there are no shapes.
     pub(crate) fn of_all(colliders: &[Collider], frame_from_owner: Pose) -> Option<Bounds> {
-        colliders.iter().map(|collider| Bounds::of(collider, frame_from_owner)).reduce(Bounds::joined)
+        colliders
+            .iter()
+            .map(|collider| Bounds::of(collider, frame_from_owner))
+            .reduce(Bounds::joined)
     }
 
     pub(crate) fn point(at_m: DVec3) -> Bounds {

@@ -42,7 +42,9 @@ impl Kind {
     }
 
     pub(crate) fn names(self) -> impl Iterator<Item = &'static str> {
-        BUILT_IN.iter().filter_map(move |(path, _)| path.strip_prefix(self.folder())?.strip_suffix(".yaml"))
+        BUILT_IN
+            .iter()
+            .filter_map(move |(path, _)| path.strip_prefix(self.folder())?.strip_suffix(".yaml"))
     }
 
     pub(crate) fn built_in(self, name: &str) -> Option<Result<Node>> {
@@ -77,7 +79,9 @@ impl Kind {
         let mut next = Some(node.clone());
         while let Some(mut layer) = next {
             if layers.len() == MAX_BASES {
-                return Err(node.error(format!("`base` loops, or goes deeper than {MAX_BASES} files")));
+                return Err(
+                    node.error(format!("`base` loops, or goes deeper than {MAX_BASES} files"))
+                );
             }
             if layer.is_scalar() {
                 layer = self.open(&layer, context)?;
@@ -100,7 +104,8 @@ fn built_in(path: &str) -> Option<(&'static str, &'static str)> {
 
 /// The path and text of the file that a node names. A built-in file names other built-in files.
 pub(crate) fn text_of(node: &Node, context: &Context) -> Result<(PathBuf, String)> {
-    let own = built_in(node.text()?.trim_start_matches("../")).map(|(path, text)| (path.into(), text.into()));
+    let own = built_in(node.text()?.trim_start_matches("../"))
+        .map(|(path, text)| (path.into(), text.into()));
     match (own, context.path(node)) {
         (Some(own), _) if node.place.is_built_in() => Ok(own),
         (_, Ok(path)) => text::read(&path).map(|text| (path, text)),

@@ -57,7 +57,7 @@ pub fn checked<'de, D: Deserializer<'de>, T: Numbers + Deserialize<'de>>(
 #[macro_export]
 macro_rules! bound {
     ($visibility:vis $name:ident, $rule:expr, $accept:expr) => {
-        $visibility fn $name<'de, D, T>(reader: D) -> Result<T, D::Error>
+        $visibility fn $name<'de, D, T>(reader: D) -> ::std::result::Result<T, D::Error>
         where
             D: serde::Deserializer<'de>,
             T: $crate::bounds::Numbers + serde::Deserialize<'de>,

@@ -34,7 +34,8 @@ impl<'a> Anatomy<'a> {
 
     /// The moving joints between a link and the root, nearest first, without the link's own.
     pub(super) fn joints_above(&self, link: usize) -> impl Iterator<Item = usize> {
-        let above = |&link: &usize| Some(self.bodies[self.joint(link)?.parent]).filter(|&body| body != 0);
+        let above =
+            |&link: &usize| Some(self.bodies[self.joint(link)?.parent]).filter(|&body| body != 0);
         std::iter::successors(above(&link), above)
     }
 
@@ -49,9 +50,11 @@ impl<'a> Anatomy<'a> {
         let can_hit = links.iter().any(|&link| !self.tree.links[link].colliders.is_empty());
         let placed = |index: usize| {
             let link = &self.tree.links[index];
-            let own = if can_hit { link.colliders.clone() } else { mesh::colliders(&link.appearance) };
+            let own =
+                if can_hit { link.colliders.clone() } else { mesh::colliders(&link.appearance) };
             let pose = self.poses[index];
-            own.into_iter().map(move |it| Collider { owner_from_shape: pose * it.owner_from_shape, ..it })
+            own.into_iter()
+                .map(move |it| Collider { owner_from_shape: pose * it.owner_from_shape, ..it })
         };
         links.into_iter().flat_map(placed).collect()
     }
@@ -76,7 +79,8 @@ impl<'a> Anatomy<'a> {
 /// The link of this name. `node` is where an error points.
 pub(crate) fn link_named(tree: &Tree, name: &str, node: &Node) -> Result<usize> {
     let names = tree.links.iter().map(|link| link.name.as_str());
-    tree.link_named(name).ok_or_else(|| node.error(format!("there is no link {}", choices(name, names))))
+    tree.link_named(name)
+        .ok_or_else(|| node.error(format!("there is no link {}", choices(name, names))))
 }
 
 /// The joint that moves and has this name, or carries the link of this name.
@@ -85,7 +89,9 @@ pub(super) fn joint_named(tree: &Tree, name: &str, node: &Node) -> Result<usize>
     let by_link = || moving().find(|&(link, _)| tree.links[link].name == name);
     let found = moving().find(|(_, joint)| joint.name == name).or_else(by_link);
     let names = moving().map(|(_, joint)| joint.name.as_str());
-    Ok(found.ok_or_else(|| node.error(format!("there is no moving joint {}", choices(name, names))))?.0)
+    Ok(found
+        .ok_or_else(|| node.error(format!("there is no moving joint {}", choices(name, names))))?
+        .0)
 }
 
 pub(super) fn joints_named(tree: &Tree, nodes: &[Node]) -> Result<Vec<usize>> {

@@ -35,12 +35,23 @@ pub(super) fn read(file: &RobotFile, document: &Node, context: &mut Context) -> 
 fn stand_in(file: &RobotFile, document: &Node) -> Result<Urdf> {
     let drive = &file.drive;
     let (Some(radius), Some(gauge)) = (drive.wheel_radius_m, drive.gauge_m) else {
-        return Err(document.error("a robot needs `urdf`, or `drive.wheel_radius_m` and `drive.gauge_m`"));
+        return Err(
+            document.error("a robot needs `urdf`, or `drive.wheel_radius_m` and `drive.gauge_m`")
+        );
     };
-    let (wheelbase, width) = (drive.wheelbase_m.unwrap_or(0.85 * gauge), drive.width_m.unwrap_or(0.6 * radius));
-    let solid = |shape: String| ["visual", "collision"].map(|tag| format!("<{tag}>{shape}</{tag}>")).concat();
-    let hull = solid(format!("<geometry><box size='{} {} {radius}'/></geometry>", wheelbase + radius, 0.7 * gauge));
-    let tyre = solid(format!("<origin rpy='{FRAC_PI_2} 0 0'/><geometry><cylinder radius='{radius}' length='{width}'/></geometry>"));
+    let (wheelbase, width) =
+        (drive.wheelbase_m.unwrap_or(0.85 * gauge), drive.width_m.unwrap_or(0.6 * radius));
+    let solid = |shape: String| {
+        ["visual", "collision"].map(|tag| format!("<{tag}>{shape}</{tag}>")).concat()
+    };
+    let hull = solid(format!(
+        "<geometry><box size='{} {} {radius}'/></geometry>",
+        wheelbase + radius,
+        0.7 * gauge
+    ));
+    let tyre = solid(format!(
+        "<origin rpy='{FRAC_PI_2} 0 0'/><geometry><cylinder radius='{radius}' length='{width}'/></geometry>"
+    ));
     let mut xml = format!("<robot name='stand_in'><link name='base_link'>{hull}</link>");
     let mut hang = |name: &str, shape: &str, parent: &str, xyz: &str, axis: &str| {
         xml += &format!(
@@ -48,9 +59,20 @@ fn stand_in(file: &RobotFile, document: &Node) -> Result<Urdf> {
              <child link='{name}'/><origin xyz='{xyz}'/><axis xyz='{axis}'/></joint>"
         );
     };
-    for (name, x, y) in [("front_left", 1.0, 1.0), ("front_right", 1.0, -1.0), ("rear_left", -1.0, 1.0), ("rear_right", -1.0, -1.0)] {
-        let (wheel, pivot, xyz) = (format!("{name}_wheel"), format!("{name}_steering"), format!("{} {} 0", x * wheelbase / 2.0, y * gauge / 2.0));
-        if drive.kind == Some(KindFile::FourWheelSteering) || drive.kind == Some(KindFile::Ackermann) && x > 0.0 {
+    for (name, x, y) in [
+        ("front_left", 1.0, 1.0),
+        ("front_right", 1.0, -1.0),
+        ("rear_left", -1.0, 1.0),
+        ("rear_right", -1.0, -1.0),
+    ] {
+        let (wheel, pivot, xyz) = (
+            format!("{name}_wheel"),
+            format!("{name}_steering"),
+            format!("{} {} 0", x * wheelbase / 2.0, y * gauge / 2.0),
+        );
+        if drive.kind == Some(KindFile::FourWheelSteering)
+            || drive.kind == Some(KindFile::Ackermann) && x > 0.0
+        {
             hang(&pivot, "", "base_link", &xyz, "0 0 1");
             hang(&wheel, &tyre, &pivot, "0 0 0", "0 1 0");
         } else {
@@ -72,9 +94,11 @@ pub(super) fn turn_upright(urdf: &mut Urdf, file: &RobotFile) -> Option<&'static
         return None;
     }
     axes.into_iter().find_map(|(words, forward, up)| {
-        let rotation = DQuat::from_mat3(&DMat3::from_cols(forward, up.cross(forward), up)).inverse();
+        let rotation =
+            DQuat::from_mat3(&DMat3::from_cols(forward, up.cross(forward), up)).inverse();
         let mut turned = urdf.clone();
-        let name = crate::actor::free_name("base_upright", |name| urdf.tree.link_named(name).is_some());
+        let name =
+            crate::actor::free_name("base_upright", |name| urdf.tree.link_named(name).is_some());
         turned.add_root(&name, Pose::from_rotation(rotation));
         stands_on_wheels(&turned, file).then(|| *urdf = turned).map(|()| words)
     })
@@ -83,9 +107,12 @@ pub(super) fn turn_upright(urdf: &mut Urdf, file: &RobotFile) -> Option<&'static
 /// Whether two wheels, side by side, reach about as low as anything else.
 fn stands_on_wheels(urdf: &Urdf, file: &RobotFile) -> bool {
     let anatomy = &Anatomy::new(&urdf.tree);
-    let discs = Survey { anatomy, hints: &urdf.hints, file: &file.drive, listed: &[] }.grounded_discs();
+    let discs =
+        Survey { anatomy, hints: &urdf.hints, file: &file.drive, listed: &[] }.grounded_discs();
     let lowest_m = anatomy.bounds(0..anatomy.poses.len()).map_or(f64::MAX, |bounds| bounds.min_m.z);
-    let is_pair = |a: &Disc, b: &Disc| a.centre_m.y - b.centre_m.y > a.width_m && a.bottom_m() < lowest_m + a.radius_m;
+    let is_pair = |a: &Disc, b: &Disc| {
+        a.centre_m.y - b.centre_m.y > a.width_m && a.bottom_m() < lowest_m + a.radius_m
+    };
     discs.iter().any(|a| discs.iter().any(|b| is_pair(a, b)))
 }
 
@@ -107,5 +134,9 @@ pub(super) fn weigh_shapes(tree: &mut Tree) -> bool {
 pub(super) fn solid_box(mass_kg: f64, bounds: Bounds) -> Inertial {
     let squares_m2 = bounds.size_m() * bounds.size_m();
     let moments_kgm2 = (squares_m2.element_sum() - squares_m2) * mass_kg / 12.0;
-    Inertial { mass_kg, centre_m: bounds.centre_m(), inertia_kgm2: DMat3::from_diagonal(moments_kgm2) }
+    Inertial {
+        mass_kg,
+        centre_m: bounds.centre_m(),
+        inertia_kgm2: DMat3::from_diagonal(moments_kgm2),
+    }
 }

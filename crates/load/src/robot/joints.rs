@@ -24,15 +24,31 @@ const LIGHT_SHARE: f64 = 0.002;
 pub(super) fn springs(file: &RobotFile, urdf: &Urdf) -> Result<Vec<Spring>> {
     let mut springs = Vec::new();
     for spring in &file.springs {
-        let joints = spring.joints.iter().map(|(name, lever)| Ok((joint_named(&urdf.tree, name, &lever.node)?, lever.value)));
-        let (stiffness_npm, damping_nspm, preload_n) = (spring.stiffness_npm, spring.damping_nspm, spring.preload_n);
-        springs.push(Spring { joints: joints.collect::<Result<_>>()?, stiffness_npm, damping_nspm, preload_n });
+        let joints = spring
+            .joints
+            .iter()
+            .map(|(name, lever)| Ok((joint_named(&urdf.tree, name, &lever.node)?, lever.value)));
+        let (stiffness_npm, damping_nspm, preload_n) =
+            (spring.stiffness_npm, spring.damping_nspm, spring.preload_n);
+        springs.push(Spring {
+            joints: joints.collect::<Result<_>>()?,
+            stiffness_npm,
+            damping_nspm,
+            preload_n,
+        });
     }
     for (&joint, hint) in &urdf.hints.springs {
         let moves = urdf.tree.links[joint].joint.as_ref().is_some_and(|joint| joint.moves());
-        if moves && springs.iter().flat_map(|spring| &spring.joints).all(|&(other, _)| other != joint) {
+        if moves
+            && springs.iter().flat_map(|spring| &spring.joints).all(|&(other, _)| other != joint)
+        {
             let preload_n = -hint.stiffness * hint.rest_position;
-            springs.push(Spring { joints: vec![(joint, 1.0)], stiffness_npm: hint.stiffness, damping_nspm: 0.0, preload_n });
+            springs.push(Spring {
+                joints: vec![(joint, 1.0)],
+                stiffness_npm: hint.stiffness,
+                damping_nspm: 0.0,
+                preload_n,
+            });
         }
     }
     Ok(springs)
@@ -40,13 +56,19 @@ pub(super) fn springs(file: &RobotFile, urdf: &Urdf) -> Result<Vec<Spring>> {
 
 /// The joints of wheels, steering, sprockets and rollers.
 pub(super) fn running_gear(drive: &Drive) -> BTreeSet<usize> {
-    let wheels = drive.wheels.iter().flat_map(|wheel| wheel.steering_joint.into_iter().chain([wheel.link]));
+    let wheels =
+        drive.wheels.iter().flat_map(|wheel| wheel.steering_joint.into_iter().chain([wheel.link]));
     let rollers = drive.tracks.iter().flat_map(|track| &track.rollers).map(|roller| roller.link);
     wheels.chain(rollers).collect()
 }
 
 /// The joints that the file locks, and those that are locked since nothing would hold them.
-pub(super) fn locked(file: &RobotFile, anatomy: &Anatomy, drive: &Drive, springs: &[Spring]) -> Result<[Vec<usize>; 2]> {
+pub(super) fn locked(
+    file: &RobotFile,
+    anatomy: &Anatomy,
+    drive: &Drive,
+    springs: &[Spring],
+) -> Result<[Vec<usize>; 2]> {
     let (tree, gear) = (anatomy.tree, running_gear(drive));
     let listed = joints_named(tree, &file.locked)?;
     let is_needed = |joint: usize| {
@@ -54,16 +76,21 @@ pub(super) fn locked(file: &RobotFile, anatomy: &Anatomy, drive: &Drive, springs
             || drive.tracks.iter().any(|track| track.sprocket == joint)
     };
     if let Some(index) = listed.iter().position(|&joint| is_needed(joint)) {
-        return Err(file.locked[index].error("a wheel, a sprocket or a steering joint cannot be locked"));
+        return Err(
+            file.locked[index].error("a wheel, a sprocket or a steering joint cannot be locked")
+        );
     }
     let mut free = gear.clone();
     free.extend(joints_named(tree, &file.free)?);
     free.extend(springs.iter().flat_map(|spring| &spring.joints).map(|&(joint, _)| joint));
     for caster in drive.wheels.iter().filter(|wheel| wheel.role == WheelRole::Caster) {
-        free.extend(anatomy.joints_above(caster.link).find(|&joint| anatomy.axis(joint).z.abs() > 0.5));
+        free.extend(
+            anatomy.joints_above(caster.link).find(|&joint| anatomy.axis(joint).z.abs() > 0.5),
+        );
     }
     // Rockers that are geared to each other hold the body level.
-    let suspension: BTreeSet<_> = gear.iter().flat_map(|&link| anatomy.joints_above(link)).collect();
+    let suspension: BTreeSet<_> =
+        gear.iter().flat_map(|&link| anatomy.joints_above(link)).collect();
     let mimics = || tree.joints().filter_map(|(link, joint)| Some((link, joint.mimic?)));
     for (link, mimic) in mimics() {
         if suspension.contains(&link) && suspension.contains(&mimic.leader) {
@@ -71,10 +98,13 @@ pub(super) fn locked(file: &RobotFile, anatomy: &Anatomy, drive: &Drive, springs
         }
     }
     let is_free = |link: usize| {
-        let leader = mimics().find(|&(follower, _)| follower == link).map(|(_, mimic)| mimic.leader);
+        let leader =
+            mimics().find(|&(follower, _)| follower == link).map(|(_, mimic)| mimic.leader);
         free.contains(&link) || leader.is_some_and(|leader| free.contains(&leader))
     };
-    let held = tree.joints().filter(|&(link, joint)| joint.moves() && !is_free(link) && !listed.contains(&link));
+    let held = tree
+        .joints()
+        .filter(|&(link, joint)| joint.moves() && !is_free(link) && !listed.contains(&link));
     let held = held.map(|(link, _)| link).collect();
     Ok([listed, held])
 }
@@ -101,27 +131,36 @@ pub(super) fn free_running_gear(tree: &mut Tree, drive: &Drive) {
 /// Gives a little mass to each free body that has none, and returns those bodies.
 pub(super) fn weigh_free_bodies(tree: &mut Tree, locked: &[usize], size_m: f64) -> Vec<usize> {
     let anatomy = Anatomy::new(tree);
-    let is_massless = |body| anatomy.members(body).all(|link| tree.links[link].inertial.mass_kg == 0.0);
+    let is_massless =
+        |body| anatomy.members(body).all(|link| tree.links[link].inertial.mass_kg == 0.0);
     let free = tree.joints().filter(|(link, joint)| joint.moves() && !locked.contains(link));
     let bodies: Vec<_> = free.map(|(link, _)| link).filter(|&link| is_massless(link)).collect();
     let half_m = DVec3::splat(size_m / 2.0);
-    let light = solid_box(LIGHT_SHARE * tree.inertial().mass_kg, Bounds { min_m: -half_m, max_m: half_m });
+    let light =
+        solid_box(LIGHT_SHARE * tree.inertial().mass_kg, Bounds { min_m: -half_m, max_m: half_m });
     bodies.iter().for_each(|&body| tree.links[body].inertial = light);
     bodies
 }
 
 /// The friction of links that slide: the file's, Gazebo's where it is low, and a caster's for
 /// whatever else a robot on one axle must lean on.
-pub(super) fn link_friction(file: &RobotFile, urdf: &Urdf, drive: &Drive, ground_m: f64) -> Result<Vec<(usize, f64)>> {
+pub(super) fn link_friction(
+    file: &RobotFile,
+    urdf: &Urdf,
+    drive: &Drive,
+    ground_m: f64,
+) -> Result<Vec<(usize, f64)>> {
     let (tree, gear) = (&urdf.tree, running_gear(drive));
     let poses = tree.root_from_links(|_| 0.0);
     let axles_m = || drive.wheels.iter().map(|wheel| (poses[wheel.link] * wheel.centre_m).x);
     let radius_m = drive.wheels.iter().map(|wheel| wheel.radius_m).fold(0.0, f64::max);
-    let has_one_axle = axles_m().fold(f64::MIN, f64::max) - axles_m().fold(f64::MAX, f64::min) < radius_m;
+    let has_one_axle =
+        axles_m().fold(f64::MIN, f64::max) - axles_m().fold(f64::MAX, f64::min) < radius_m;
     let mut friction = urdf.hints.friction.clone();
     friction.retain(|link, mu| !gear.contains(link) && (0.0..=MAX_GLIDE_FRICTION).contains(mu));
     for (index, link) in tree.links.iter().enumerate().filter(|(index, _)| !gear.contains(index)) {
-        let lowest_m = Bounds::of_all(&link.colliders, poses[index]).map_or(f64::MAX, |bounds| bounds.min_m.z);
+        let lowest_m =
+            Bounds::of_all(&link.colliders, poses[index]).map_or(f64::MAX, |bounds| bounds.min_m.z);
         if has_one_axle && lowest_m < ground_m + radius_m {
             friction.entry(index).or_insert(GLIDE_FRICTION);
         }

@@ -35,7 +35,12 @@ pub(crate) struct Assembly {
 }
 
 impl Assembly {
-    pub(crate) fn new(document: &Node, name: &str, payload_kg: f64, context: &mut Context) -> Result<Assembly> {
+    pub(crate) fn new(
+        document: &Node,
+        name: &str,
+        payload_kg: f64,
+        context: &mut Context,
+    ) -> Result<Assembly> {
         let file: RobotFile = document.read()?;
         if let Some(base) = &file.base {
             return Err(base.error("`base` belongs in a robot file; a scenario names its `model`"));
@@ -50,23 +55,45 @@ impl Assembly {
         let drive = scale.drive(gear, &anatomy, &urdf.hints, &file.drive)?;
         if file.drive.motor.is_none() {
             let (torque_nm, speed_mps) = (drive.motor.peak_torque_nm, drive.max_speed_mps);
-            assume(format!("each motor gives {torque_nm:.3} N m, up to {speed_mps:.2} m/s (`drive.motor`)"));
+            assume(format!(
+                "each motor gives {torque_nm:.3} N m, up to {speed_mps:.2} m/s (`drive.motor`)"
+            ));
         }
         let springs = joints::springs(&file, &urdf)?;
         let [listed, held] = joints::locked(&file, &anatomy, &drive, &springs)?;
         if !held.is_empty() {
-            assume(format!("held at zero, as nothing drives or springs them (`free`): {}", anatomy.joint_names(held.clone())));
+            assume(format!(
+                "held at zero, as nothing drives or springs them (`free`): {}",
+                anatomy.joint_names(held.clone())
+            ));
         }
         let (locked, (ground_m, radius_m)) = ([listed, held].concat(), footing(&anatomy, &drive));
         joints::free_running_gear(&mut urdf.tree, &drive);
         for body in joints::weigh_free_bodies(&mut urdf.tree, &locked, radius_m) {
-            assume(format!("link `{}` moves but has no mass, so it gets a little", urdf.tree.links[body].name));
+            assume(format!(
+                "link `{}` moves but has no mass, so it gets a little",
+                urdf.tree.links[body].name
+            ));
         }
         let link_friction = joints::link_friction(&file, &urdf, &drive, ground_m)?;
-        for (link, friction) in link_friction.iter().filter(|(link, _)| !urdf.hints.friction.contains_key(link)) {
-            assume(format!("link `{}` slides with a friction of {friction} (`friction`)", urdf.tree.links[*link].name));
+        for (link, friction) in
+            link_friction.iter().filter(|(link, _)| !urdf.hints.friction.contains_key(link))
+        {
+            assume(format!(
+                "link `{}` slides with a friction of {friction} (`friction`)",
+                urdf.tree.links[*link].name
+            ));
         }
-        let mut assembly = Assembly { name: name.to_owned(), file, urdf, drive, scale, springs, locked, link_friction };
+        let mut assembly = Assembly {
+            name: name.to_owned(),
+            file,
+            urdf,
+            drive,
+            scale,
+            springs,
+            locked,
+            link_friction,
+        };
         if assembly.urdf.tree.link_named("base_footprint").is_none() {
             assembly.add_frame("base_footprint", 0, Pose::from_translation(DVec3::Z * ground_m));
         }
@@ -74,7 +101,12 @@ impl Assembly {
         Ok(assembly)
     }
 
-    pub(crate) fn add_frame(&mut self, name: &str, parent: usize, parent_from_frame: Pose) -> usize {
+    pub(crate) fn add_frame(
+        &mut self,
+        name: &str,
+        parent: usize,
+        parent_from_frame: Pose,
+    ) -> usize {
         self.urdf.add_link(name, Joint::fixed(format!("{name}_joint"), parent, parent_from_frame))
     }
 
@@ -84,9 +116,13 @@ impl Assembly {
             let anatomy = Anatomy::new(&self.urdf.tree);
             let solids = anatomy.shapes(anatomy.members(0));
             let boxes = solids.iter().map(|solid| crate::shapes::Bounds::of(solid, Pose::IDENTITY));
-            let largest = boxes.max_by(|a, b| a.size_m().element_product().total_cmp(&b.size_m().element_product()));
+            let largest = boxes.max_by(|a, b| {
+                a.size_m().element_product().total_cmp(&b.size_m().element_product())
+            });
             let at_m = largest.map_or(DVec3::ZERO, |deck| deck.centre_m().with_z(deck.max_m.z));
-            let name = crate::actor::free_name("payload", |name| self.urdf.tree.link_named(name).is_some());
+            let name = crate::actor::free_name("payload", |name| {
+                self.urdf.tree.link_named(name).is_some()
+            });
             let link = self.add_frame(&name, 0, Pose::from_translation(at_m));
             self.urdf.tree.links[link].inertial = Inertial { mass_kg, ..Inertial::default() };
         }
@@ -107,16 +143,26 @@ impl Assembly {
 }
 
 /// Makes the tree one that stands upright and has a mass.
-fn prepare(urdf: &mut Urdf, file: &RobotFile, document: &Node, assume: &mut dyn FnMut(String)) -> Result<()> {
+fn prepare(
+    urdf: &mut Urdf,
+    file: &RobotFile,
+    document: &Node,
+    assume: &mut dyn FnMut(String),
+) -> Result<()> {
     if let Some(axes) = description::turn_upright(urdf, file) {
-        assume(format!("its root has {axes}, so the upright base `{}` is added", urdf.tree.links[0].name));
+        assume(format!(
+            "its root has {axes}, so the upright base `{}` is added",
+            urdf.tree.links[0].name
+        ));
     }
     if description::weigh_shapes(&mut urdf.tree) && file.mass_kg.is_none() {
         assume("its base has no mass, so masses come from the shapes' sizes (`mass_kg`)".into());
     }
     let mass_kg = urdf.tree.inertial().mass_kg;
     if mass_kg <= 0.0 {
-        return Err(document.at("urdf").error("the robot has no mass, and no shapes to estimate it from"));
+        return Err(document
+            .at("urdf")
+            .error("the robot has no mass, and no shapes to estimate it from"));
     }
     let factor = file.mass_kg.map_or(1.0, |wanted_kg| wanted_kg / mass_kg);
     for link in &mut urdf.tree.links {
@@ -135,10 +181,17 @@ fn running_gear(
     let (drive, place) = (&file.drive, document.get("drive").unwrap_or(document.at("urdf")));
     let tracked = |tracks| (DriveKind::SkidSteer, Vec::new(), tracks);
     if !drive.tracks.is_empty() {
-        if matches!(drive.kind, Some(KindFile::Ackermann | KindFile::FourWheelSteering)) || drive.tracks.len() < 2 {
+        if matches!(drive.kind, Some(KindFile::Ackermann | KindFile::FourWheelSteering))
+            || drive.tracks.len() < 2
+        {
             return Err(place.error("tracks are skid-steered, and a robot needs one on each side"));
         }
-        return drive.tracks.iter().map(|track| tracks::spelt_out(track, drive, &urdf.tree)).collect::<Result<_>>().map(tracked);
+        return drive
+            .tracks
+            .iter()
+            .map(|track| tracks::spelt_out(track, drive, &urdf.tree))
+            .collect::<Result<_>>()
+            .map(tracked);
     }
     let (anatomy, hint) = (&Anatomy::new(&urdf.tree), urdf.hints.drive.as_ref());
     let listed = anatomy::joints_named(&urdf.tree, &drive.wheels)?;
@@ -146,20 +199,34 @@ fn running_gear(
     let named = drive.track_links.iter().map(|node| link_named(&urdf.tree, node.text()?, node));
     let mut track_links = named.collect::<Result<Vec<_>>>()?;
     if track_links.is_empty() && listed.is_empty() {
-        let unwheeled = || if survey.discs().is_empty() { tracks::likely_links(anatomy) } else { Vec::new() };
-        track_links = hint.map(|hint| hint.tracks.clone()).filter(|links| !links.is_empty()).unwrap_or_else(unwheeled);
+        let unwheeled =
+            || if survey.discs().is_empty() { tracks::likely_links(anatomy) } else { Vec::new() };
+        track_links = hint
+            .map(|hint| hint.tracks.clone())
+            .filter(|links| !links.is_empty())
+            .unwrap_or_else(unwheeled);
     }
     let gear = if !track_links.is_empty() {
         assume("each track fills the box round its link, and gets a sprocket at the rear".into());
         tracks::from_links(&track_links, drive, urdf).map(tracked)
-    } else if drive.kind.map_or(hint.is_some_and(|hint| hint.kind == hints::DriveKind::Tracked), |kind| kind == KindFile::Tracks) {
+    } else if drive
+        .kind
+        .map_or(hint.is_some_and(|hint| hint.kind == hints::DriveKind::Tracked), |kind| {
+            kind == KindFile::Tracks
+        })
+    {
         tracks::round_wheels(&survey).map(tracked)
     } else {
         match hint {
             Some(hint) if hint.kind == hints::DriveKind::Holonomic => {
-                assume(format!("`{}` moves it sideways, which its wheels cannot do here", hint.source));
+                assume(format!(
+                    "`{}` moves it sideways, which its wheels cannot do here",
+                    hint.source
+                ));
             }
-            None if drive.kind.is_none() => assume("its drive is inferred from its geometry (`drive.kind`)".into()),
+            None if drive.kind.is_none() => {
+                assume("its drive is inferred from its geometry (`drive.kind`)".into())
+            }
             _ => {}
         }
         survey.wheels().map(|(kind, wheels)| (kind, wheels, Vec::new()))
@@ -170,8 +237,15 @@ fn running_gear(
 /// The height of the ground under the running gear, and the smallest radius in it.
 fn footing(anatomy: &Anatomy, drive: &Drive) -> (f64, f64) {
     let wheels = drive.wheels.iter().map(|wheel| (wheel.link, wheel.centre_m, wheel.radius_m));
-    let rollers = drive.tracks.iter().flat_map(|track| &track.rollers).map(|it| (it.link, it.centre_m, it.radius_m));
-    wheels.chain(rollers).fold((f64::MAX, f64::MAX), |(ground_m, least_m), (link, centre_m, radius_m)| {
-        (ground_m.min((anatomy.poses[link] * centre_m).z - radius_m), least_m.min(radius_m))
-    })
+    let rollers = drive
+        .tracks
+        .iter()
+        .flat_map(|track| &track.rollers)
+        .map(|it| (it.link, it.centre_m, it.radius_m));
+    wheels.chain(rollers).fold(
+        (f64::MAX, f64::MAX),
+        |(ground_m, least_m), (link, centre_m, radius_m)| {
+            (ground_m.min((anatomy.poses[link] * centre_m).z - radius_m), least_m.min(radius_m))
+        },
+    )
 }

@@ -16,9 +16,16 @@ const GRAVITY_MPS2: f64 = 9.80665;
 const HEADROOM: f64 = 1.2;
 
 /// Reads the keys of `given` over `usual`.
-fn laid_over<T: Serialize + DeserializeOwned>(usual: T, given: Option<&Node>, key: &str) -> Result<T> {
+fn laid_over<T: Serialize + DeserializeOwned>(
+    usual: T,
+    given: Option<&Node>,
+    key: &str,
+) -> Result<T> {
     let Some(given) = given else { return Ok(usual) };
-    Node::of(&usual, &given.place).overlaid(given)?.read().map_err(|error| error.about(format!("in `{key}`")))
+    Node::of(&usual, &given.place)
+        .overlaid(given)?
+        .read()
+        .map_err(|error| error.about(format!("in `{key}`")))
 }
 
 fn stated(given: Option<&Node>, key: &str) -> Option<f64> {
@@ -26,9 +33,16 @@ fn stated(given: Option<&Node>, key: &str) -> Option<f64> {
 }
 
 /// `inertia_kgm2` is the rotor's as the output feels it.
-fn motor(torque_nm: f64, speed_radps: f64, inertia_kgm2: f64, given: Option<&Node>, key: &str) -> Result<Motor> {
+fn motor(
+    torque_nm: f64,
+    speed_radps: f64,
+    inertia_kgm2: f64,
+    given: Option<&Node>,
+    key: &str,
+) -> Result<Motor> {
     let from_no_load = || stated(given, "no_load_speed_radps").map(|speed| speed / HEADROOM);
-    let rated_speed_radps = stated(given, "rated_speed_radps").or_else(from_no_load).unwrap_or(speed_radps);
+    let rated_speed_radps =
+        stated(given, "rated_speed_radps").or_else(from_no_load).unwrap_or(speed_radps);
     let gear_ratio = stated(given, "gear_ratio").unwrap_or(30.0);
     let usual = Motor {
         peak_torque_nm: torque_nm,
@@ -40,9 +54,8 @@ fn motor(torque_nm: f64, speed_radps: f64, inertia_kgm2: f64, given: Option<&Nod
     };
     let motor = laid_over(usual, given, key)?;
     match given {
-        Some(given) if motor.no_load_speed_radps <= motor.rated_speed_radps => {
-            Err(given.error(format!("in `{key}`: `no_load_speed_radps` must be above `rated_speed_radps`")))
-        }
+        Some(given) if motor.no_load_speed_radps <= motor.rated_speed_radps => Err(given
+            .error(format!("in `{key}`: `no_load_speed_radps` must be above `rated_speed_radps`"))),
         _ => Ok(motor),
     }
 }
@@ -60,32 +73,70 @@ impl Scale {
     pub(super) fn new(anatomy: &Anatomy, wheels: &[Wheel], tracks: &[Track]) -> Scale {
         let wheels = wheels.iter().filter(|wheel| wheel.role != WheelRole::Caster);
         let sides_m = wheels.clone().map(|wheel| (anatomy.poses[wheel.link] * wheel.centre_m).y);
-        let sides_m = sides_m.chain(tracks.iter().map(|track| anatomy.poses[track.sprocket].translation.y));
-        let driven = wheels.filter(|wheel| wheel.role == WheelRole::Driven).map(|wheel| (wheel.link, wheel.radius_m));
-        let (joints, radii_m): (Vec<_>, Vec<_>) = driven.chain(tracks.iter().map(|track| (track.sprocket, track.sprocket_radius_m))).unzip();
+        let sides_m =
+            sides_m.chain(tracks.iter().map(|track| anatomy.poses[track.sprocket].translation.y));
+        let driven = wheels
+            .filter(|wheel| wheel.role == WheelRole::Driven)
+            .map(|wheel| (wheel.link, wheel.radius_m));
+        let (joints, radii_m): (Vec<_>, Vec<_>) = driven
+            .chain(tracks.iter().map(|track| (track.sprocket, track.sprocket_radius_m)))
+            .unzip();
         let radius_m = radii_m.iter().sum::<f64>() / radii_m.len() as f64;
         let gauge_m = sides_m.clone().fold(f64::MIN, f64::max) - sides_m.fold(f64::MAX, f64::min);
-        Scale { mass_kg: anatomy.tree.inertial().mass_kg, radius_m, gauge_m: gauge_m.max(radius_m), joints }
+        Scale {
+            mass_kg: anatomy.tree.inertial().mass_kg,
+            radius_m,
+            gauge_m: gauge_m.max(radius_m),
+            joints,
+        }
     }
 
     /// By default the motors can pull the robot's weight, at a brisk pace for its size.
-    pub(super) fn drive(&self, gear: (DriveKind, Vec<Wheel>, Vec<Track>), anatomy: &Anatomy, hints: &Hints, file: &DriveFile) -> Result<Drive> {
+    pub(super) fn drive(
+        &self,
+        gear: (DriveKind, Vec<Wheel>, Vec<Track>),
+        anatomy: &Anatomy,
+        hints: &Hints,
+        file: &DriveFile,
+    ) -> Result<Drive> {
         let (kind, wheels, tracks) = gear;
         let hint = hints.drive.clone().unwrap_or_default();
         let joints = || self.joints.iter().filter_map(|&link| anatomy.joint(link));
         let share_kg = self.mass_kg / self.joints.len() as f64;
         let pull_nm = share_kg * GRAVITY_MPS2 * self.radius_m;
         // Descriptions often give limits of 1000 or so, to mean none.
-        let limit_nm = hint.max_wheel_torque_nm.or(joints().filter_map(|joint| joint.max_effort).reduce(f64::min));
+        let limit_nm = hint
+            .max_wheel_torque_nm
+            .or(joints().filter_map(|joint| joint.max_effort).reduce(f64::min));
         let torque_nm = limit_nm.filter(|&limit_nm| limit_nm < 3.0 * pull_nm).unwrap_or(pull_nm);
-        let speed_mps = self.top_speed_mps(&hint, joints().filter_map(|joint| joint.max_speed).reduce(f64::min), file);
+        let speed_mps = self.top_speed_mps(
+            &hint,
+            joints().filter_map(|joint| joint.max_speed).reduce(f64::min),
+            file,
+        );
         let rotor_kgm2 = 0.5 * share_kg * self.radius_m.powi(2);
-        let drive_motor = motor(torque_nm, speed_mps / self.radius_m, rotor_kgm2, file.motor.as_ref(), "drive.motor")?;
+        let drive_motor = motor(
+            torque_nm,
+            speed_mps / self.radius_m,
+            rotor_kgm2,
+            file.motor.as_ref(),
+            "drive.motor",
+        )?;
         let scrub_nm = self.mass_kg * GRAVITY_MPS2 * self.radius_m / 4.0;
-        let steering_motor = motor(scrub_nm, 2.5, scrub_nm / 200.0, file.steering_motor.as_ref(), "drive.steering_motor")?;
-        let max_speed_mps = file.max_speed_mps.or(hint.max_speed_mps).unwrap_or(drive_motor.rated_speed_radps * self.radius_m);
+        let steering_motor = motor(
+            scrub_nm,
+            2.5,
+            scrub_nm / 200.0,
+            file.steering_motor.as_ref(),
+            "drive.steering_motor",
+        )?;
+        let max_speed_mps = file
+            .max_speed_mps
+            .or(hint.max_speed_mps)
+            .unwrap_or(drive_motor.rated_speed_radps * self.radius_m);
         let stops = wheels.iter().filter_map(|wheel| anatomy.joint(wheel.steering_joint?)?.range);
-        let stop_rad = stops.map(|[low, high]| high.min(-low)).filter(|&stop| stop > 0.0).fold(0.6, f64::min);
+        let stop_rad =
+            stops.map(|[low, high]| high.min(-low)).filter(|&stop| stop > 0.0).fold(0.6, f64::min);
         let hinted_rad = hint.max_steering_rad.map(|limit_rad| limit_rad.min(1.5));
         Ok(Drive {
             kind,
@@ -93,18 +144,31 @@ impl Scale {
             tracks,
             motor: drive_motor,
             steering_motor,
-            brake_torque_nm: file.brake_torque_nm.unwrap_or(1.2 * drive_motor.peak_torque_nm.max(pull_nm)),
+            brake_torque_nm: file
+                .brake_torque_nm
+                .unwrap_or(1.2 * drive_motor.peak_torque_nm.max(pull_nm)),
             max_speed_mps,
-            max_yaw_rate_radps: file.max_yaw_rate_radps.or(hint.max_yaw_rate_radps).unwrap_or(2.0 * max_speed_mps / self.gauge_m),
+            max_yaw_rate_radps: file
+                .max_yaw_rate_radps
+                .or(hint.max_yaw_rate_radps)
+                .unwrap_or(2.0 * max_speed_mps / self.gauge_m),
             max_steering_angle_rad: file.max_steering_angle_rad.or(hinted_rad).unwrap_or(stop_rad),
         })
     }
 
     /// A Froude number of 1 on the gauge, unless the files state a speed that a field robot could have.
-    fn top_speed_mps(&self, hint: &DriveHint, joint_limit_radps: Option<f64>, file: &DriveFile) -> f64 {
+    fn top_speed_mps(
+        &self,
+        hint: &DriveHint,
+        joint_limit_radps: Option<f64>,
+        file: &DriveFile,
+    ) -> f64 {
         let usual_mps = (GRAVITY_MPS2 * self.gauge_m).sqrt();
-        let stated_mps = hint.max_speed_mps.or(joint_limit_radps.map(|limit| limit * self.radius_m));
-        file.max_speed_mps.or(stated_mps.filter(|&stated_mps| stated_mps < 4.0 * usual_mps)).unwrap_or(usual_mps)
+        let stated_mps =
+            hint.max_speed_mps.or(joint_limit_radps.map(|limit| limit * self.radius_m));
+        file.max_speed_mps
+            .or(stated_mps.filter(|&stated_mps| stated_mps < 4.0 * usual_mps))
+            .unwrap_or(usual_mps)
     }
 
     /// The gains that suit the built-in robots, divided by what full effort achieves.
@@ -120,7 +184,8 @@ impl Scale {
 
     /// A lead-acid battery that lasts an hour at the motors' rated power.
     pub(super) fn battery(&self, drive: &Drive, given: Option<&Node>) -> Result<Battery> {
-        let power_w = self.joints.len() as f64 * drive.motor.peak_torque_nm * drive.motor.rated_speed_radps;
+        let power_w =
+            self.joints.len() as f64 * drive.motor.peak_torque_nm * drive.motor.rated_speed_radps;
         let volts = stated(given, "nominal_voltage_v").unwrap_or(24.0);
         let electronics_w = (0.5 * self.mass_kg).min(100.0);
         let usual = Battery {
@@ -135,7 +200,10 @@ impl Scale {
         };
         let battery = laid_over(usual, given, "battery")?;
         match given {
-            Some(given) if battery.empty_voltage_v.max(battery.cutoff_voltage_v) > battery.full_voltage_v => {
+            Some(given)
+                if battery.empty_voltage_v.max(battery.cutoff_voltage_v)
+                    > battery.full_voltage_v =>
+            {
                 Err(given.error("in `battery`: `full_voltage_v` must be the highest voltage"))
             }
             _ => Ok(battery),

@@ -16,7 +16,13 @@ const GRAVITY_MPS2: f64 = 9.80665;
 
 /// A belt that weighs 4 % of the robot, is tensioned to a quarter of its weight, and stretches
 /// 6 mm under all of it.
-fn belt(name: &str, rollers: Vec<Roller>, sprocket: (usize, f64), tread: Tread, tree: &Tree) -> Track {
+fn belt(
+    name: &str,
+    rollers: Vec<Roller>,
+    sprocket: (usize, f64),
+    tread: Tread,
+    tree: &Tree,
+) -> Track {
     let mass_kg = tree.inertial().mass_kg;
     Track {
         name: name.to_owned(),
@@ -31,23 +37,39 @@ fn belt(name: &str, rollers: Vec<Roller>, sprocket: (usize, f64), tread: Tread, 
     }
 }
 
-pub(super) fn spelt_out(file: &Located<TrackFile>, drive: &DriveFile, tree: &Tree) -> Result<Track> {
+pub(super) fn spelt_out(
+    file: &Located<TrackFile>,
+    drive: &DriveFile,
+    tree: &Tree,
+) -> Result<Track> {
     let roller = |file: &RollerFile| {
         let link = link_named(tree, file.link.text()?, &file.link)?;
         Ok(Roller { link, centre_m: file.centre_m.into(), radius_m: file.radius_m })
     };
-    let rollers = file.rollers.iter().chain(&file.top_rollers).map(roller).collect::<Result<Vec<_>>>()?;
+    let rollers =
+        file.rollers.iter().chain(&file.top_rollers).map(roller).collect::<Result<Vec<_>>>()?;
     let poses = tree.root_from_links(|_| 0.0);
-    let ahead_m = rollers[..file.rollers.len()].iter().map(|roller| (poses[roller.link] * roller.centre_m).x);
+    let ahead_m =
+        rollers[..file.rollers.len()].iter().map(|roller| (poses[roller.link] * roller.centre_m).x);
     if file.rollers.len() < 2 || !ahead_m.is_sorted_by(|front, rear| front - rear > 1e-3) {
-        return Err(file.node.at("rollers").error("`rollers` lists two or more, from the front to the rear"));
+        return Err(file
+            .node
+            .at("rollers")
+            .error("`rollers` lists two or more, from the front to the rear"));
     }
     let sprocket = joint_named(tree, file.sprocket.text()?, &file.sprocket)?;
     let as_roller = rollers.iter().find(|roller| roller.link == sprocket);
-    let as_roller = as_roller.ok_or_else(|| file.sprocket.error("the sprocket must be one of the track's rollers"))?;
+    let as_roller = as_roller
+        .ok_or_else(|| file.sprocket.error("the sprocket must be one of the track's rollers"))?;
     let sprocket = (sprocket, file.sprocket_radius_m.unwrap_or(as_roller.radius_m));
     let grouser_height_m = file.grouser_height_m.unwrap_or(drive.grouser_height_m);
-    let usual = belt(&file.name, rollers, sprocket, Tread { width_m: file.width_m, grouser_height_m }, tree);
+    let usual = belt(
+        &file.name,
+        rollers,
+        sprocket,
+        Tread { width_m: file.width_m, grouser_height_m },
+        tree,
+    );
     Ok(Track {
         lower_rollers: file.rollers.len(),
         belt_mass_kg: file.belt_mass_kg.unwrap_or(usual.belt_mass_kg),
@@ -64,15 +86,28 @@ pub(super) fn round_wheels(survey: &Survey) -> std::result::Result<Vec<Track>, S
     discs.sort_by(|a, b| b.centre_m.x.total_cmp(&a.centre_m.x));
     let middle_m = discs.iter().map(|disc| disc.centre_m.y).sum::<f64>() / discs.len() as f64;
     let track = |(name, sign): (&str, f64)| {
-        let mut side: Vec<&Disc> = discs.iter().filter(|disc| (disc.centre_m.y - middle_m) * sign > disc.width_m / 2.0).collect();
+        let mut side: Vec<&Disc> = discs
+            .iter()
+            .filter(|disc| (disc.centre_m.y - middle_m) * sign > disc.width_m / 2.0)
+            .collect();
         side.dedup_by(|a, b| (a.centre_m.x - b.centre_m.x).abs() < 1e-3);
-        let &last = side.last().ok_or(format!("there is no wheel on the {name} to lay a track round"))?;
-        let roller = |link: usize, centre_m, radius_m| Roller { link, centre_m: anatomy.poses[link].inverse() * centre_m, radius_m };
-        let mut rollers: Vec<_> = side.iter().map(|disc| roller(disc.link, disc.centre_m, disc.radius_m)).collect();
+        let &last =
+            side.last().ok_or(format!("there is no wheel on the {name} to lay a track round"))?;
+        let roller = |link: usize, centre_m, radius_m| Roller {
+            link,
+            centre_m: anatomy.poses[link].inverse() * centre_m,
+            radius_m,
+        };
+        let mut rollers: Vec<_> =
+            side.iter().map(|disc| roller(disc.link, disc.centre_m, disc.radius_m)).collect();
         if let [_] = side[..] {
-            let length_m = file.wheelbase_m.ok_or("a track round one wheel needs `drive.wheelbase_m`, its length on the ground")?;
+            let length_m = file.wheelbase_m.ok_or(
+                "a track round one wheel needs `drive.wheelbase_m`, its length on the ground",
+            )?;
             let carrier = anatomy.joint(last.link).map_or(0, |joint| joint.parent);
-            let [front, rear] = [0.5, -0.5].map(|end| roller(carrier, last.centre_m + DVec3::X * length_m * end, last.radius_m));
+            let [front, rear] = [0.5, -0.5].map(|end| {
+                roller(carrier, last.centre_m + DVec3::X * length_m * end, last.radius_m)
+            });
             rollers = vec![front, rollers[0], rear];
         }
         let tread = Tread { width_m: last.width_m, grouser_height_m: file.grouser_height_m };
@@ -83,39 +118,61 @@ pub(super) fn round_wheels(survey: &Survey) -> std::result::Result<Vec<Track>, S
 
 /// Links whose names and shapes say that they are tracks.
 pub(super) fn likely_links(anatomy: &Anatomy) -> Vec<usize> {
-    let is_long = |bounds: Bounds| bounds.size_m().x > 1.5 * bounds.size_m().y.max(bounds.size_m().z);
+    let is_long =
+        |bounds: Bounds| bounds.size_m().x > 1.5 * bounds.size_m().y.max(bounds.size_m().z);
     let is_track = |&link: &usize| {
-        anatomy.is_called(link, &["track", "belt", "tread", "crawler"]) && anatomy.bounds([link]).is_some_and(is_long)
+        anatomy.is_called(link, &["track", "belt", "tread", "crawler"])
+            && anatomy.bounds([link]).is_some_and(is_long)
     };
     (0..anatomy.poses.len()).filter(is_track).collect()
 }
 
 /// A track that fills the longest of the links on each side. It adds the sprockets to the tree.
-pub(super) fn from_links(links: &[usize], file: &DriveFile, urdf: &mut Urdf) -> std::result::Result<Vec<Track>, String> {
+pub(super) fn from_links(
+    links: &[usize],
+    file: &DriveFile,
+    urdf: &mut Urdf,
+) -> std::result::Result<Vec<Track>, String> {
     let anatomy = Anatomy::new(&urdf.tree);
-    let shaped: Vec<_> = links.iter().filter_map(|&link| Some((link, anatomy.bounds([link])?))).collect();
+    let shaped: Vec<_> =
+        links.iter().filter_map(|&link| Some((link, anatomy.bounds([link])?))).collect();
     let poses = anatomy.poses;
     let mut track = |(name, sign): (&str, f64)| {
         let side = shaped.iter().filter(|(_, bounds)| bounds.centre_m().y * sign > 0.0);
         let longest = side.max_by(|a, b| a.1.size_m().x.total_cmp(&b.1.size_m().x));
-        let &(link, bounds) = longest.ok_or(format!("no track link with a shape lies on the {name}"))?;
+        let &(link, bounds) =
+            longest.ok_or(format!("no track link with a shape lies on the {name}"))?;
         let size_m = bounds.size_m();
         let radius_m = (size_m.z / 2.0).min(size_m.x / 4.0);
         if radius_m.min(size_m.y) < 0.005 {
-            return Err(format!("the link `{}` is too thin for a track", urdf.tree.links[link].name));
+            return Err(format!(
+                "the link `{}` is too thin for a track",
+                urdf.tree.links[link].name
+            ));
         }
         let middle_m = bounds.centre_m().with_z(bounds.min_m.z + radius_m);
-        let [front_m, rear_m] = [1.0, -1.0].map(|end| middle_m + DVec3::X * (size_m.x / 2.0 - radius_m) * end);
+        let [front_m, rear_m] =
+            [1.0, -1.0].map(|end| middle_m + DVec3::X * (size_m.x / 2.0 - radius_m) * end);
         let link_from_root = poses[link].inverse();
-        let axle = Joint::fixed(format!("{name}_sprocket_joint"), link, link_from_root * Pose::from_translation(rear_m));
-        let sprocket = crate::actor::free_name(&format!("{name}_sprocket"), |name| urdf.tree.link_named(name).is_some());
-        let sprocket = urdf.add_link(&sprocket, Joint { kind: JointKind::Revolute, axis: DVec3::Y, ..axle });
+        let axle = Joint::fixed(
+            format!("{name}_sprocket_joint"),
+            link,
+            link_from_root * Pose::from_translation(rear_m),
+        );
+        let sprocket = crate::actor::free_name(&format!("{name}_sprocket"), |name| {
+            urdf.tree.link_named(name).is_some()
+        });
+        let sprocket =
+            urdf.add_link(&sprocket, Joint { kind: JointKind::Revolute, axis: DVec3::Y, ..axle });
         urdf.tree.links[link].colliders.clear();
         let rollers = vec![
             Roller { link, centre_m: link_from_root * front_m, radius_m },
             Roller { link: sprocket, centre_m: DVec3::ZERO, radius_m },
         ];
-        let tread = Tread { width_m: file.width_m.unwrap_or(size_m.y), grouser_height_m: file.grouser_height_m };
+        let tread = Tread {
+            width_m: file.width_m.unwrap_or(size_m.y),
+            grouser_height_m: file.grouser_height_m,
+        };
         Ok(belt(name, rollers, (sprocket, radius_m), tread, &urdf.tree))
     };
     [("left", 1.0), ("right", -1.0)].into_iter().map(&mut track).collect()

@@ -42,32 +42,47 @@ pub(super) struct Survey<'a> {
 
 impl Survey<'_> {
     fn is_named(&self, joint: usize) -> bool {
-        self.listed.contains(&joint) || self.hints.drive.as_ref().is_some_and(|drive| drive.joints.contains(&joint))
+        self.listed.contains(&joint)
+            || self.hints.drive.as_ref().is_some_and(|drive| drive.joints.contains(&joint))
     }
 
     /// Every body that could be a wheel or a roller.
     pub(super) fn discs(&self) -> Vec<Disc> {
         let anatomy = self.anatomy;
         let is_axle = |link: usize| {
-            let carries_joint = anatomy.tree.joints().any(|(_, joint)| joint.moves() && anatomy.bodies[joint.parent] == link);
+            let carries_joint = anatomy
+                .tree
+                .joints()
+                .any(|(_, joint)| joint.moves() && anatomy.bodies[joint.parent] == link);
             let spins = anatomy.joint(link).is_some_and(|joint| {
                 let is_endless = joint.range.is_none_or(|[low, high]| high - low > 2.0 * TAU);
-                joint.kind == JointKind::Revolute && (is_endless && !carries_joint || self.is_named(link))
+                joint.kind == JointKind::Revolute
+                    && (is_endless && !carries_joint || self.is_named(link))
             });
             spins && anatomy.axis(link).y.abs() >= MIN_AXLE_ALIGNMENT
         };
-        (1..anatomy.poses.len()).filter(|&link| is_axle(link)).filter_map(|link| self.disc(link)).collect()
+        (1..anatomy.poses.len())
+            .filter(|&link| is_axle(link))
+            .filter_map(|link| self.disc(link))
+            .collect()
     }
 
     /// `None` if nothing tells its size.
     fn disc(&self, link: usize) -> Option<Disc> {
         let (hub_m, axis) = (self.anatomy.poses[link].translation, self.anatomy.axis(link));
-        let axle_from_root = Pose::from_parts(hub_m, DQuat::from_rotation_arc(DVec3::Z, axis)).inverse();
+        let axle_from_root =
+            Pose::from_parts(hub_m, DQuat::from_rotation_arc(DVec3::Z, axis)).inverse();
         let shapes = self.anatomy.shapes(self.anatomy.members(link));
         let own_m = shapes.iter().map(|shape| radius_m(shape, axle_from_root)).reduce(f64::max);
         let hinted_m = self.hints.drive.as_ref().and_then(|drive| drive.wheel_radius_m);
         let is_caster = self.anatomy.is_called(link, &CASTER);
-        let radius_m = self.file.wheel_radius_m.filter(|_| !is_caster).or(own_m).or(hinted_m).filter(|&r| r > 1e-3)?;
+        let radius_m = self
+            .file
+            .wheel_radius_m
+            .filter(|_| !is_caster)
+            .or(own_m)
+            .or(hinted_m)
+            .filter(|&r| r > 1e-3)?;
         let bounds = Bounds::of_all(&shapes, axle_from_root);
         let own_width_m = bounds.map(|bounds| bounds.size_m().z).filter(|&width_m| width_m > 1e-3);
         Some(Disc {
@@ -90,7 +105,9 @@ impl Survey<'_> {
     /// The kind that the files state, if any.
     fn stated_kind(&self) -> Option<DriveKind> {
         let hinted = self.hints.drive.as_ref().and_then(|drive| match drive.kind {
-            hints::DriveKind::Differential | hints::DriveKind::Tracked => Some(DriveKind::SkidSteer),
+            hints::DriveKind::Differential | hints::DriveKind::Tracked => {
+                Some(DriveKind::SkidSteer)
+            }
             hints::DriveKind::Ackermann => Some(DriveKind::Ackermann),
             hints::DriveKind::FourWheelSteering => Some(DriveKind::FourWheelSteering),
             hints::DriveKind::Holonomic => None,
@@ -110,44 +127,62 @@ impl Survey<'_> {
                 && anatomy.axis(joint).z.abs() >= MIN_KINGPIN_ALIGNMENT
         };
         let kingpin = anatomy.joints_above(disc.link).find(is_upright)?;
-        let is_shared = |other: &Disc| other.link != disc.link && anatomy.joints_above(other.link).any(|joint| joint == kingpin);
+        let is_shared = |other: &Disc| {
+            other.link != disc.link
+                && anatomy.joints_above(other.link).any(|joint| joint == kingpin)
+        };
         (!discs.iter().any(is_shared) || self.is_caster(disc, kingpin)).then_some(kingpin)
     }
 
     /// A caster trails behind a swivel that has no stops and that nothing commands.
     fn is_caster(&self, disc: &Disc, kingpin: usize) -> bool {
         let anatomy = self.anatomy;
-        if [disc.link, kingpin].iter().any(|joint| self.is_named(*joint) || self.hints.commanded.contains(joint)) {
+        if [disc.link, kingpin]
+            .iter()
+            .any(|joint| self.is_named(*joint) || self.hints.commanded.contains(joint))
+        {
             return false;
         }
         let trail_m = (anatomy.poses[kingpin].translation.x - disc.centre_m.x).abs();
         let is_free = anatomy.joint(kingpin).is_some_and(|joint| joint.range.is_none());
         anatomy.is_called(disc.link, &CASTER)
             || anatomy.is_called(kingpin, &CASTER)
-            || is_free && (trail_m > 0.15 * disc.radius_m || self.stated_kind() == Some(DriveKind::SkidSteer))
+            || is_free
+                && (trail_m > 0.15 * disc.radius_m
+                    || self.stated_kind() == Some(DriveKind::SkidSteer))
     }
 
     /// A ball on an axle, as many descriptions draw a caster. It is welded, and slides.
     fn is_ball(&self, disc: &Disc, discs: &[Disc]) -> bool {
         let middle_m = discs.iter().map(|other| other.centre_m.y).sum::<f64>() / discs.len() as f64;
         let is_skid = self.stated_kind().map_or_else(
-            || discs.iter().all(|other| self.kingpin(other, discs).is_none_or(|pin| self.is_caster(other, pin))),
+            || {
+                discs.iter().all(|other| {
+                    self.kingpin(other, discs).is_none_or(|pin| self.is_caster(other, pin))
+                })
+            },
             |kind| kind == DriveKind::SkidSteer,
         );
         let is_central = (disc.centre_m.y - middle_m).abs() < disc.width_m / 2.0;
-        !self.is_named(disc.link) && is_skid && (is_central || self.anatomy.is_called(disc.link, &CASTER))
+        !self.is_named(disc.link)
+            && is_skid
+            && (is_central || self.anatomy.is_called(disc.link, &CASTER))
     }
 
     pub(super) fn wheels(&self) -> Result<(DriveKind, Vec<Wheel>), String> {
         let discs = self.grounded_discs();
-        if let Some(&joint) = self.listed.iter().find(|&&joint| discs.iter().all(|disc| disc.link != joint)) {
+        if let Some(&joint) =
+            self.listed.iter().find(|&&joint| discs.iter().all(|disc| disc.link != joint))
+        {
             return Err(format!(
                 "`{}` is no wheel: it must turn about the base's y axis, and have a shape or a `wheel_radius_m`",
                 self.anatomy.joint_names([joint])
             ));
         }
         let mut wheels: Vec<_> = discs.iter().filter_map(|disc| self.wheel(disc, &discs)).collect();
-        wheels.sort_by_key(|wheel| self.listed.iter().position(|&joint| joint == wheel.link).unwrap_or(usize::MAX));
+        wheels.sort_by_key(|wheel| {
+            self.listed.iter().position(|&joint| joint == wheel.link).unwrap_or(usize::MAX)
+        });
         self.choose_driven(&mut wheels);
         let guiding = || wheels.iter().filter(|wheel| wheel.role != WheelRole::Caster);
         let steered = guiding().filter(|wheel| wheel.steering_joint.is_some()).count();
@@ -166,7 +201,10 @@ impl Survey<'_> {
         };
         if kind == DriveKind::SkidSteer {
             wheels.iter_mut().for_each(|wheel| wheel.steering_joint = None);
-            let sides = wheels.iter().filter(|wheel| wheel.role == WheelRole::Driven).map(|wheel| (self.anatomy.poses[wheel.link] * wheel.centre_m).y);
+            let sides = wheels
+                .iter()
+                .filter(|wheel| wheel.role == WheelRole::Driven)
+                .map(|wheel| (self.anatomy.poses[wheel.link] * wheel.centre_m).y);
             if sides.clone().fold(f64::MIN, f64::max) - sides.fold(f64::MAX, f64::min) < 1e-3 {
                 return Err("skid steering needs a driven wheel on each side".into());
             }
@@ -192,10 +230,15 @@ impl Survey<'_> {
     fn choose_driven(&self, wheels: &mut [Wheel]) {
         let hinted = self.hints.drive.as_ref().map_or(&[][..], |drive| &drive.joints);
         let names_any = |list: &&[usize]| wheels.iter().any(|wheel| list.contains(&wheel.link));
-        let Some(driven) = [self.listed, hinted, &self.hints.commanded].into_iter().find(names_any) else { return };
+        let Some(driven) = [self.listed, hinted, &self.hints.commanded].into_iter().find(names_any)
+        else {
+            return;
+        };
         for wheel in wheels.iter_mut().filter(|wheel| wheel.role == WheelRole::Driven) {
             let mimic = self.anatomy.joint(wheel.link).and_then(|joint| joint.mimic);
-            if !driven.contains(&wheel.link) && !mimic.is_some_and(|mimic| driven.contains(&mimic.leader)) {
+            if !driven.contains(&wheel.link)
+                && !mimic.is_some_and(|mimic| driven.contains(&mimic.leader))
+            {
                 wheel.role = WheelRole::Rolling;
             }
         }

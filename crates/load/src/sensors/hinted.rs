@@ -16,7 +16,11 @@ pub(super) fn entries(assembly: &mut Assembly, step_rate_hz: f64) -> Vec<(String
     let mut entries = vec![("wheel_odometry".to_owned(), odometry)];
     for hint in &hints.sensors {
         let is_taken = |name: &str| entries.iter().any(|(known, _)| known == name);
-        let name = if is_taken(hint.kind) { free_name(&hint.name, is_taken) } else { hint.kind.to_owned() };
+        let name = if is_taken(hint.kind) {
+            free_name(&hint.name, is_taken)
+        } else {
+            hint.kind.to_owned()
+        };
         let mut entry = Value::Object(hint.figures.clone());
         let (frame, optical_frame) = frames(hint, &name, assembly);
         entry["kind"] = hint.kind.into();
@@ -41,14 +45,18 @@ fn frames(hint: &SensorHint, name: &str, assembly: &mut Assembly) -> (String, Op
     let poses = tree.root_from_links(|_| 0.0);
     let sensor = poses[hint.link] * hint.link_from_sensor;
     let stated = |pose: Pose| {
-        let fits = |name: &String| tree.link_named(name).is_none_or(|link| is_same(poses[link], pose));
+        let fits =
+            |name: &String| tree.link_named(name).is_none_or(|link| is_same(poses[link], pose));
         hint.frame.clone().filter(|name| !name.is_empty()).filter(fits)
     };
     let is_camera = hint.kind == "camera";
-    let optical_frame = stated(sensor * Optics::default().camera_from_optical()).filter(|_| is_camera);
-    let frame = stated(sensor).filter(|_| !is_camera).unwrap_or_else(|| match is_same(poses[hint.link], sensor) {
-        true => tree.links[hint.link].name.clone(),
-        false => free_name(&format!("{name}_frame"), |name| tree.link_named(name).is_some()),
+    let optical_frame =
+        stated(sensor * Optics::default().camera_from_optical()).filter(|_| is_camera);
+    let frame = stated(sensor).filter(|_| !is_camera).unwrap_or_else(|| {
+        match is_same(poses[hint.link], sensor) {
+            true => tree.links[hint.link].name.clone(),
+            false => free_name(&format!("{name}_frame"), |name| tree.link_named(name).is_some()),
+        }
     });
     if tree.link_named(&frame).is_none() {
         assembly.add_frame(&frame, hint.link, hint.link_from_sensor);

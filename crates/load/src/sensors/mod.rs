@@ -22,7 +22,7 @@ use crate::pose::PoseFile;
 use crate::robot::{Anatomy, Assembly, link_named};
 use crate::scenario::check_rate;
 use crate::source::Kind;
-use crate::yaml::{Node, choices, keys_of};
+use crate::yaml::{Located, Node, choices, keys_of};
 
 const MAX_SENSORS: usize = 64;
 /// How far above the robot's top a sensor stands if nothing places it.
@@ -50,11 +50,37 @@ struct Usual {
 impl SensorKind {
     fn usual(self, rates: &Rates) -> Usual {
         let (preset, frame, rate_hz, keys, outputs): (_, _, _, _, &[_]) = match self {
-            SensorKind::Imu => ("mti300", Some("imu_link"), rates.imu, keys_of::<ImuSpec>(), &["data"]),
-            SensorKind::Gnss => ("zed_f9p", Some("gps_link"), rates.gnss, keys_of::<GnssSpec>(), &["fix", "velocity", "heading"]),
-            SensorKind::WheelOdometry => ("wheel_encoders", None, rates.odometry, keys_of::<WheelOdometrySpec>(), &["odometry", "joints"]),
-            SensorKind::Lidar => ("vlp16", Some("velodyne"), rates.pointcloud, keys_of::<LidarSpec>(), &["points", "scan"]),
-            SensorKind::Camera => ("d435", Some("camera_link"), rates.image, keys_of::<CameraSpec>(), &["image", "image_info", "depth", "depth_info", "points"]),
+            SensorKind::Imu => {
+                ("mti300", Some("imu_link"), rates.imu, keys_of::<ImuSpec>(), &["data"])
+            }
+            SensorKind::Gnss => (
+                "zed_f9p",
+                Some("gps_link"),
+                rates.gnss,
+                keys_of::<GnssSpec>(),
+                &["fix", "velocity", "heading"],
+            ),
+            SensorKind::WheelOdometry => (
+                "wheel_encoders",
+                None,
+                rates.odometry,
+                keys_of::<WheelOdometrySpec>(),
+                &["odometry", "joints"],
+            ),
+            SensorKind::Lidar => (
+                "vlp16",
+                Some("velodyne"),
+                rates.pointcloud,
+                keys_of::<LidarSpec>(),
+                &["points", "scan"],
+            ),
+            SensorKind::Camera => (
+                "d435",
+                Some("camera_link"),
+                rates.image,
+                keys_of::<CameraSpec>(),
+                &["image", "image_info", "depth", "depth_info", "points"],
+            ),
         };
         Usual { preset, frame, rate_hz, keys, outputs }
     }
@@ -72,7 +98,8 @@ pub(crate) struct Mount {
     frame: Option<Node>,
     /// The link that `pose` is relative to. By default the base.
     parent: Option<Node>,
-    pose: Option<PoseFile>,
+    /// Without `parent`, the keys left out stay as the frame has them.
+    pose: Option<Located<PoseFile>>,
     /// By default the scenario's `rates` for its kind.
     #[serde(deserialize_with = "non_negative")]
     rate_hz: Option<f64>,
@@ -93,7 +120,12 @@ pub(crate) struct Rigger<'a> {
 }
 
 impl Rigger<'_> {
-    pub(crate) fn sensors(&self, assembly: &mut Assembly, document: &Node, context: &mut Context) -> Result<Vec<Sensor>> {
+    pub(crate) fn sensors(
+        &self,
+        assembly: &mut Assembly,
+        document: &Node,
+        context: &mut Context,
+    ) -> Result<Vec<Sensor>> {
         let mut entries = assembly.file.sensors.clone();
         entries.retain(|name, _| document.at("sensors").get(name).is_some() || name.contains('.'));
         for (name, mut hint) in hinted::entries(assembly, self.step_rate_hz) {
@@ -105,7 +137,9 @@ impl Rigger<'_> {
             entries.insert(name, Node::of(&hint, place).overlaid(&given)?);
         }
         if entries.len() > MAX_SENSORS {
-            return Err(document.at("sensors").error(format!("a robot has at most {MAX_SENSORS} sensors")));
+            return Err(document
+                .at("sensors")
+                .error(format!("a robot has at most {MAX_SENSORS} sensors")));
         }
         let mut sensors = Vec::new();
         for (name, entry) in &entries {
@@ -118,19 +152,29 @@ impl Rigger<'_> {
     }
 
     /// `None` for one that is turned off. It is checked, and keeps its frames, all the same.
-    fn sensor(&self, name: &str, entry: &Node, assembly: &mut Assembly, context: &mut Context) -> Result<Option<(SensorKind, Sensor)>> {
+    fn sensor(
+        &self,
+        name: &str,
+        entry: &Node,
+        assembly: &mut Assembly,
+        context: &mut Context,
+    ) -> Result<Option<(SensorKind, Sensor)>> {
         if !is_ros_name(name) {
             return Err(entry.error("a name is a letter, then letters, digits and `_`"));
         }
         let (kind, document) = self.with_preset(name, entry, context)?;
         let usual = kind.usual(self.rates);
         let (mount, figures) = document.split::<Mount>(usual.keys)?;
-        if let Some(output) = mount.topics.keys().find(|output| !usual.outputs.contains(&output.as_str())) {
+        if let Some(output) =
+            mount.topics.keys().find(|output| !usual.outputs.contains(&output.as_str()))
+        {
             let known = choices(output, usual.outputs.iter().copied());
             return Err(document.at("topics").error(format!("there is no output {known}")));
         }
-        let rate_hz = if usual.rate_hz == 0.0 { 0.0 } else { mount.rate_hz.unwrap_or(usual.rate_hz) };
-        check_rate(rate_hz, self.step_rate_hz).map_err(|cause| document.at("rate_hz").error(cause))?;
+        let rate_hz =
+            if usual.rate_hz == 0.0 { 0.0 } else { mount.rate_hz.unwrap_or(usual.rate_hz) };
+        check_rate(rate_hz, self.step_rate_hz)
+            .map_err(|cause| document.at("rate_hz").error(cause))?;
         let link = mount.link(name, kind, &usual, assembly, context, entry)?;
         if let (Some(side), "camera") = (self.camera_side, name) {
             look_aside(link, side, assembly);
@@ -144,27 +188,46 @@ impl Rigger<'_> {
                 spec.check().map_err(|cause| entry.error(cause))?;
                 Device::Lidar(spec)
             }
-            SensorKind::Camera => mount.camera(name, figures.read()?, link, assembly).map_err(|cause| entry.error(cause))?,
+            SensorKind::Camera => mount
+                .camera(name, figures.read()?, link, assembly)
+                .map_err(|cause| entry.error(cause))?,
         };
-        let sensor = Sensor { name: name.to_owned(), link, rate_hz, topic: mount.topic, topics: mount.topics, device };
+        let sensor = Sensor {
+            name: name.to_owned(),
+            link,
+            rate_hz,
+            topic: mount.topic,
+            topics: mount.topics,
+            device,
+        };
         Ok((mount.enabled != Some(false) && rate_hz > 0.0).then_some((kind, sensor)))
     }
 
-    fn with_preset(&self, name: &str, entry: &Node, context: &Context) -> Result<(SensorKind, Node)> {
+    fn with_preset(
+        &self,
+        name: &str,
+        entry: &Node,
+        context: &Context,
+    ) -> Result<(SensorKind, Node)> {
         let stated = entry.get("kind").map(Node::read::<SensorKind>).transpose()?;
         let preset = match (entry.get("preset"), stated.or(kind_named(name, entry))) {
             (Some(preset), _) if preset.text()? == "none" => Node::empty(&entry.place),
             (Some(preset), _) => Kind::Sensor.resolve(preset, context)?,
-            (None, Some(kind)) => Kind::Sensor.resolve(&Node::scalar(kind.usual(self.rates).preset, &entry.place), context)?,
+            (None, Some(kind)) => Kind::Sensor
+                .resolve(&Node::scalar(kind.usual(self.rates).preset, &entry.place), context)?,
             (None, None) => {
                 let known = choices(name, ["imu", "gnss", "wheel_odometry", "lidar", "camera"]);
-                return Err(entry.error(format!("it needs a `preset` or a `kind`, as there is no usual sensor {known}")));
+                return Err(entry.error(format!(
+                    "it needs a `preset` or a `kind`, as there is no usual sensor {known}"
+                )));
             }
         };
         let of_preset = preset.get("kind").map(Node::read::<SensorKind>).transpose()?;
         let wanted = stated.or(kind_named(name, entry));
         match (wanted.or(of_preset), of_preset) {
-            (Some(kind), other) if other.is_none_or(|other| other == kind) => Ok((kind, preset.overlaid(entry)?)),
+            (Some(kind), other) if other.is_none_or(|other| other == kind) => {
+                Ok((kind, preset.overlaid(entry)?))
+            }
             (Some(_), _) => Err(entry.at("preset").error("the preset is of another kind")),
             (None, _) => Err(entry.error("the key `kind` is missing")),
         }
@@ -176,26 +239,51 @@ fn kind_named(name: &str, near: &Node) -> Option<SensorKind> {
 }
 
 impl Mount {
-    fn camera(&self, name: &str, spec: CameraSpec, link: usize, assembly: &mut Assembly) -> std::result::Result<Device, String> {
+    fn camera(
+        &self,
+        name: &str,
+        spec: CameraSpec,
+        link: usize,
+        assembly: &mut Assembly,
+    ) -> std::result::Result<Device, String> {
         spec.check()?;
         let mut frame = |stated: &Option<String>, word: &str, camera_from_optical| {
             let name = stated.clone().unwrap_or(format!("{name}_{word}_optical_frame"));
             place(&name, link, camera_from_optical, assembly)
         };
         let colour_link = frame(&self.colour_frame, "color", spec.colour.camera_from_optical())?;
-        let is_shared = self.depth_frame == self.colour_frame && spec.depth.position_m == spec.colour.position_m;
-        let depth_frame = if self.depth_frame != self.colour_frame || is_shared { &self.depth_frame } else { &None };
+        let is_shared = self.depth_frame == self.colour_frame
+            && spec.depth.position_m == spec.colour.position_m;
+        let depth_frame = if self.depth_frame != self.colour_frame || is_shared {
+            &self.depth_frame
+        } else {
+            &None
+        };
         let depth_link = frame(depth_frame, "depth", spec.depth.camera_from_optical())?;
         Ok(Device::Camera { spec, colour_link, depth_link })
     }
 
-    fn link(&self, name: &str, kind: SensorKind, usual: &Usual, assembly: &mut Assembly, context: &mut Context, entry: &Node) -> Result<usize> {
+    fn link(
+        &self,
+        name: &str,
+        kind: SensorKind,
+        usual: &Usual,
+        assembly: &mut Assembly,
+        context: &mut Context,
+        entry: &Node,
+    ) -> Result<usize> {
         let tree = &assembly.urdf.tree;
         let own_frame = format!("{name}_link");
-        let usual_frame = usual.frame.filter(|_| kind_named(name, entry).is_some()).unwrap_or(&own_frame);
+        let usual_frame =
+            usual.frame.filter(|_| kind_named(name, entry).is_some()).unwrap_or(&own_frame);
         let frame = self.frame.as_ref().map_or(Ok(usual_frame), Node::text)?;
-        let parent = self.parent.as_ref().map(|node| link_named(tree, node.text()?, node)).transpose()?;
-        let pose = match (self.pose, parent, &self.frame, tree.link_named(frame)) {
+        let parent =
+            self.parent.as_ref().map(|node| link_named(tree, node.text()?, node)).transpose()?;
+        let pose = match (&self.pose, parent, &self.frame, tree.link_named(frame)) {
+            (Some(pose), None, _, Some(link)) => {
+                let present = PoseFile::of(tree.root_from_links(|_| 0.0)[link]);
+                Node::of(&present, &entry.place).overlaid(&pose.node)?.read::<PoseFile>()?.pose()
+            }
             (Some(pose), ..) => pose.pose(),
             (None, Some(_), ..) => Pose::IDENTITY,
             (None, None, _, Some(link)) => return Ok(link),
@@ -204,9 +292,17 @@ impl Mount {
             _ if kind == SensorKind::Imu => Pose::IDENTITY,
             _ => {
                 let body = Anatomy::new(tree).bounds(0..tree.links.len());
-                let (at_m, front_m) = body.map_or((DVec3::ZERO, 0.0), |it| (it.centre_m().with_z(it.max_m.z), it.max_m.x));
-                context.assume(format!("{}: the sensor `{name}` stands on top of it (`pose`)", assembly.name));
-                Pose::from_translation(if kind == SensorKind::Camera { at_m.with_x(front_m) } else { at_m } + DVec3::Z * MAST_M)
+                let (at_m, front_m) = body.map_or((DVec3::ZERO, 0.0), |it| {
+                    (it.centre_m().with_z(it.max_m.z), it.max_m.x)
+                });
+                context.assume(format!(
+                    "{}: the sensor `{name}` stands on top of it (`pose`)",
+                    assembly.name
+                ));
+                Pose::from_translation(
+                    if kind == SensorKind::Camera { at_m.with_x(front_m) } else { at_m }
+                        + DVec3::Z * MAST_M,
+                )
             }
         };
         place(frame, parent.unwrap_or(0), pose, assembly).map_err(|cause| entry.error(cause))
@@ -214,15 +310,28 @@ impl Mount {
 }
 
 /// Puts the link of this name at a pose in `parent`'s frame, adding it if there is none.
-fn place(name: &str, parent: usize, pose: Pose, assembly: &mut Assembly) -> std::result::Result<usize, String> {
+fn place(
+    name: &str,
+    parent: usize,
+    pose: Pose,
+    assembly: &mut Assembly,
+) -> std::result::Result<usize, String> {
     let tree = &assembly.urdf.tree;
-    let Some(link) = tree.link_named(name) else { return Ok(assembly.add_frame(name, parent, pose)) };
+    let Some(link) = tree.link_named(name) else {
+        return Ok(assembly.add_frame(name, parent, pose));
+    };
     let anatomy = Anatomy::new(tree);
     let wanted = anatomy.poses[parent] * pose;
-    let is_above = std::iter::successors(Some(parent), |&it| Some(tree.links[it].joint.as_ref()?.parent)).any(|it| it == link);
+    let is_above =
+        std::iter::successors(Some(parent), |&it| Some(tree.links[it].joint.as_ref()?.parent))
+            .any(|it| it == link);
     match &tree.links[link].joint {
-        _ if anatomy.bodies[link] == anatomy.bodies[parent] && anatomy.poses[link].abs_diff_eq(&wanted, 1e-12) => Ok(link),
-        Some(joint) if !joint.moves() && !is_above && anatomy.bodies[link] == anatomy.bodies[parent] => {
+        _ if anatomy.bodies[link] == anatomy.bodies[parent] && anatomy.poses[link] == wanted => {
+            Ok(link)
+        }
+        Some(joint)
+            if !joint.moves() && !is_above && anatomy.bodies[link] == anatomy.bodies[parent] =>
+        {
             let origin = anatomy.poses[joint.parent].inverse() * wanted;
             assembly.urdf.move_link(link, origin);
             Ok(link)
@@ -236,7 +345,10 @@ fn place(name: &str, parent: usize, pose: Pose, assembly: &mut Assembly) -> std:
 
 /// Turns a camera's link about the vertical through it, until it looks to one side of the base.
 fn look_aside(link: usize, side: Side, assembly: &mut Assembly) {
-    let Some(parent) = assembly.urdf.tree.links[link].joint.as_ref().map(|joint| joint.parent) else { return };
+    let Some(parent) = assembly.urdf.tree.links[link].joint.as_ref().map(|joint| joint.parent)
+    else {
+        return;
+    };
     let poses = assembly.urdf.tree.root_from_links(|_| 0.0);
     let yaw_rad = (poses[link].rotation * DVec3::X).truncate().to_angle();
     let wanted_rad = if side == Side::Left { FRAC_PI_2 } else { -FRAC_PI_2 };

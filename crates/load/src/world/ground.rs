@@ -28,7 +28,8 @@ type Triangle = [DVec3; 3];
 
 /// Makes the object's shapes the world's only ground.
 pub(super) fn adopt(mut object: Object, world: &mut World) -> Result<(), String> {
-    let faces: Vec<_> = object.colliders.iter().flat_map(|shape| faces(shape, object.world_from_object)).collect();
+    let faces: Vec<_> =
+        object.colliders.iter().flat_map(|shape| faces(shape, object.world_from_object)).collect();
     let surface = upward(&faces);
     if surface.is_empty() {
         return Err("the mesh has no face that looks up: turn it with `pose`".into());
@@ -36,7 +37,8 @@ pub(super) fn adopt(mut object: Object, world: &mut World) -> Result<(), String>
     set_elevation(&mut world.relief, sample(&[surface], None));
     object.colliders = standing(&faces, &object, &world.relief).into_iter().collect();
     let is_painted = object.appearance.visuals.iter().any(|visual| {
-        visual.material.texture.is_some() || matches!(&visual.shape, Shape::Mesh(mesh) if !mesh.colours.is_empty())
+        visual.material.texture.is_some()
+            || matches!(&visual.shape, Shape::Mesh(mesh) if !mesh.colours.is_empty())
     });
     object.world_from_object.translation.z += LIFT_M;
     world.objects.extend((is_painted || !object.colliders.is_empty()).then_some(object));
@@ -55,9 +57,14 @@ pub(super) fn adopt_floors(world: &mut World, has_ground: bool) -> Vec<String> {
             }
         }
     }
-    let lowest_top_m = floors.iter().map(|(_, _, bounds, _)| bounds.max_m.z).fold(f64::MAX, f64::min);
+    let lowest_top_m =
+        floors.iter().map(|(_, _, bounds, _)| bounds.max_m.z).fold(f64::MAX, f64::min);
     floors.retain(|(_, _, bounds, _)| {
-        let ground_m = if has_ground { world.relief.height_m(bounds.centre_m().truncate()) } else { lowest_top_m };
+        let ground_m = if has_ground {
+            world.relief.height_m(bounds.centre_m().truncate())
+        } else {
+            lowest_top_m
+        };
         bounds.min_m.z <= ground_m + CLEARANCE_M
     });
     if floors.is_empty() {
@@ -67,7 +74,8 @@ pub(super) fn adopt_floors(world: &mut World, has_ground: bool) -> Vec<String> {
     let below = has_ground.then(|| world.relief.clone());
     set_elevation(&mut world.relief, sample(&surfaces, below.as_ref()));
     if let Some(below) = below {
-        (world.relief.min_m, world.relief.max_m) = (world.relief.min_m.min(below.min_m), world.relief.max_m.max(below.max_m));
+        (world.relief.min_m, world.relief.max_m) =
+            (world.relief.min_m.min(below.min_m), world.relief.max_m.max(below.max_m));
     }
     for (owner, index, _, faces) in floors.iter().rev() {
         let rest = standing(faces, &world.objects[*owner], &world.relief);
@@ -91,8 +99,10 @@ fn faces(collider: &Collider, world_from_object: Pose) -> Vec<Triangle> {
         }
         Shape::Box { size_m } => {
             let side = |(axis, sign): (usize, f64)| {
-                let [out, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3] * size_m / 2.0);
-                let [a, b, c, d] = [-u - v * sign, u - v * sign, u + v * sign, v * sign - u].map(|at| pose * (out * sign + at));
+                let [out, u, v] =
+                    [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3] * size_m / 2.0);
+                let [a, b, c, d] = [-u - v * sign, u - v * sign, u + v * sign, v * sign - u]
+                    .map(|at| pose * (out * sign + at));
                 [[a, b, c], [a, c, d]]
             };
             (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]).flat_map(side).collect()
@@ -107,16 +117,23 @@ fn area_m2([a, b, c]: &Triangle) -> DVec3 {
 
 /// The faces that look up. A sheet that is wound the wrong way round looks down throughout.
 fn upward(faces: &[Triangle]) -> Vec<Triangle> {
-    let cover_m2 = |sign: f64| faces.iter().map(|face| (area_m2(face).z * sign).max(0.0)).sum::<f64>();
+    let cover_m2 =
+        |sign: f64| faces.iter().map(|face| (area_m2(face).z * sign).max(0.0)).sum::<f64>();
     let sign = if cover_m2(-1.0) > 2.0 * cover_m2(1.0) { -1.0 } else { 1.0 };
-    let looks_up = |face: &&Triangle| area_m2(face).z * sign > MIN_UPRIGHTNESS * area_m2(face).length();
+    let looks_up =
+        |face: &&Triangle| area_m2(face).z * sign > MIN_UPRIGHTNESS * area_m2(face).length();
     faces.iter().filter(looks_up).copied().collect()
 }
 
 /// A floor covers much of its outline, and is not a building's roof: it has little wall.
 fn is_floor(faces: &[Triangle], bounds: Bounds) -> bool {
     let cover_m2: f64 = upward(faces).iter().map(|face| area_m2(face).z.abs()).sum();
-    let wall_m2: f64 = faces.iter().map(area_m2).filter(|area| area.z.abs() < MIN_UPRIGHTNESS * area.length()).map(DVec3::length).sum();
+    let wall_m2: f64 = faces
+        .iter()
+        .map(area_m2)
+        .filter(|area| area.z.abs() < MIN_UPRIGHTNESS * area.length())
+        .map(DVec3::length)
+        .sum();
     cover_m2 >= 0.3 * bounds.size_m().truncate().element_product() && wall_m2 <= 0.3 * cover_m2
 }
 
@@ -134,7 +151,10 @@ fn sample(surfaces: &[Vec<Triangle>], below: Option<&Relief>) -> HeightGrid {
         None => {}
     }
     let size_m = (max_m - min_m).max(DVec2::splat(MIN_CELL_M));
-    let side_m = (size_m.element_product() / MAX_NODES).sqrt().max(size_m.max_element() / 1e4).max(MIN_CELL_M);
+    let side_m = (size_m.element_product() / MAX_NODES)
+        .sqrt()
+        .max(size_m.max_element() / 1e4)
+        .max(MIN_CELL_M);
     let cells = (size_m / side_m).ceil();
     let (columns, rows) = (cells.x as usize + 1, cells.y as usize + 1);
     let heights_m = vec![f32::NAN; columns * rows];
@@ -149,12 +169,14 @@ fn sample(surfaces: &[Vec<Triangle>], below: Option<&Relief>) -> HeightGrid {
             });
         }
         for node in touched {
-            grid.heights_m[node] = grid.heights_m[node].max(std::mem::replace(&mut own_m[node], f32::NAN));
+            grid.heights_m[node] =
+                grid.heights_m[node].max(std::mem::replace(&mut own_m[node], f32::NAN));
         }
     }
     if let Some(below) = below {
         for (node, height_m) in grid.heights_m.iter_mut().enumerate() {
-            let at_m = min_m + grid.cell_m * DVec2::new((node % columns) as f64, (node / columns) as f64);
+            let at_m =
+                min_m + grid.cell_m * DVec2::new((node % columns) as f64, (node / columns) as f64);
             *height_m = height_m.max(below.height_m(at_m) as f32);
         }
     }
@@ -173,9 +195,14 @@ fn cover(face: &Triangle, grid: &HeightGrid, mut visit: impl FnMut(usize, f32)) 
     for row in low.y as usize..=(high.y as usize).min(grid.rows - 1) {
         for column in low.x as usize..=(high.x as usize).min(grid.columns - 1) {
             let at = DVec2::new(column as f64, row as f64);
-            let weights = DVec3::from([(b, c), (c, a), (a, b)].map(|(p, q)| (p - at).perp_dot(q - at))) / area;
+            let weights =
+                DVec3::from([(b, c), (c, a), (a, b)].map(|(p, q)| (p - at).perp_dot(q - at)))
+                    / area;
             if weights.min_element() >= -SLACK {
-                visit(row * grid.columns + column, weights.dot(face.map(|corner_m| corner_m.z).into()) as f32);
+                visit(
+                    row * grid.columns + column,
+                    weights.dot(face.map(|corner_m| corner_m.z).into()) as f32,
+                );
             }
         }
     }
@@ -189,8 +216,11 @@ fn standing(faces: &[Triangle], object: &Object, relief: &Relief) -> Option<Coll
     };
     let object_from_world = object.world_from_object.inverse();
     let corners = faces.iter().filter(is_clear).flatten();
-    let positions_m: Vec<_> = corners.map(|&corner_m| (object_from_world * corner_m).as_vec3()).collect();
-    let triangles: Vec<_> = (0..positions_m.len() as u32).step_by(3).map(|i| [i, i + 1, i + 2]).collect();
+    let positions_m: Vec<_> =
+        corners.map(|&corner_m| (object_from_world * corner_m).as_vec3()).collect();
+    let triangles: Vec<_> =
+        (0..positions_m.len() as u32).step_by(3).map(|i| [i, i + 1, i + 2]).collect();
     let mesh = Mesh { positions_m, triangles, ..Mesh::default() };
-    (!mesh.triangles.is_empty()).then(|| Collider { shape: Shape::Mesh(Arc::new(mesh)), owner_from_shape: Pose::IDENTITY })
+    (!mesh.triangles.is_empty())
+        .then(|| Collider { shape: Shape::Mesh(Arc::new(mesh)), owner_from_shape: Pose::IDENTITY })
 }

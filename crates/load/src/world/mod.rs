@@ -10,7 +10,9 @@ use headland_model::bound;
 use headland_model::geometry::DVec2;
 use headland_model::random::Stream;
 use headland_model::world::{Geodetic, Object, World};
-use headland_worldgen::{self as worldgen, ObstacleFieldSpec, OrchardSpec, RocksSpec, VineyardSpec};
+use headland_worldgen::{
+    self as worldgen, ObstacleFieldSpec, OrchardSpec, RocksSpec, VineyardSpec,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -34,7 +36,6 @@ bound!(elevation, "from 1 to 90", |x| (1.0..=90.0).contains(&x));
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct WorldFile {
     /// A world whose keys hold where these give none.
-    #[expect(dead_code, reason = "it is taken out while files are laid over each other")]
     base: Option<Node>,
     /// A Gazebo world or model that the other keys add to.
     sdf: Option<Node>,
@@ -85,10 +86,13 @@ pub(crate) fn load(node: &Node, stream: Stream, context: &mut Context) -> Result
     file.set_surroundings(&mut world);
 
     let relief = &world.relief;
-    let vines = file.vineyard.map(|spec| worldgen::vineyard(&spec, stream.named("vineyard"), relief));
+    let vines =
+        file.vineyard.map(|spec| worldgen::vineyard(&spec, stream.named("vineyard"), relief));
     let trees = file.orchard.map(|spec| worldgen::orchard(&spec, stream.named("orchard"), relief));
     if vines.is_some() && trees.is_some() {
-        return Err(document.at("orchard").error("a vineyard and an orchard would stand in each other"));
+        return Err(document
+            .at("orchard")
+            .error("a vineyard and an orchard would stand in each other"));
     }
     if let Some((plants, rows)) = vines.or(trees) {
         world.objects.extend(plants);
@@ -101,7 +105,11 @@ pub(crate) fn load(node: &Node, stream: Stream, context: &mut Context) -> Result
     objects::add(&file.objects, &mut world, context)?;
     if file.terrain.size_m.is_none() && world.relief.elevation.is_none() {
         grow_field(&mut world);
-    } else if world.rows.iter().any(|row| !(world.relief.contains(row.start_m) && world.relief.contains(row.end_m))) {
+    } else if world
+        .rows
+        .iter()
+        .any(|row| !(world.relief.contains(row.start_m) && world.relief.contains(row.end_m)))
+    {
         context.warn(document.at("terrain"), "some rows reach beyond the terrain");
     }
     if let Some(spec) = &file.rocks {
@@ -131,7 +139,8 @@ impl WorldFile {
 
 /// Keeps the field centred on the origin.
 fn grow_field(world: &mut World) {
-    let reach_m = |object: &Object| object.world_from_object.translation.truncate().abs() + MARGIN_M;
+    let reach_m =
+        |object: &Object| object.world_from_object.translation.truncate().abs() + MARGIN_M;
     let half_m = world.objects.iter().map(reach_m).fold(world.relief.max_m, DVec2::max);
     (world.relief.min_m, world.relief.max_m) = (world.relief.min_m.min(-half_m), half_m);
 }

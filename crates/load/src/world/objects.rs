@@ -66,7 +66,11 @@ struct PathFile {
     speed_mps: f64,
 }
 
-pub(super) fn add(files: &[Located<ObjectFile>], world: &mut World, context: &mut Context) -> Result<()> {
+pub(super) fn add(
+    files: &[Located<ObjectFile>],
+    world: &mut World,
+    context: &mut Context,
+) -> Result<()> {
     let mut known = HashMap::new();
     for (index, file) in files.iter().enumerate() {
         let path = file.mesh.as_ref().map(|node| context.path(node)).transpose()?;
@@ -78,14 +82,20 @@ pub(super) fn add(files: &[Located<ObjectFile>], world: &mut World, context: &mu
         let pose = &mut object.world_from_object;
         if file.pose.z_m.is_none() {
             // A mesh stands on its own origin, and a solid on its lowest point.
-            let solids = if file.mesh.is_some() { Vec::new() } else { mesh::colliders(&object.appearance) };
+            let solids =
+                if file.mesh.is_some() { Vec::new() } else { mesh::colliders(&object.appearance) };
             let lowest_m = Bounds::of_all(&solids, *pose).map_or(0.0, |bounds| bounds.min_m.z);
             pose.translation.z = world.relief.height_m(pose.translation.truncate()) - lowest_m;
         }
         match &file.path {
             None => world.objects.push(object),
-            Some(path) if path.waypoints_m.iter().all(|&at_m| at_m == [file.pose.x_m, file.pose.y_m]) => {
-                return Err(file.node.at("path").error("the path has no waypoint away from the pose"));
+            Some(path)
+                if path.waypoints_m.iter().all(|&at_m| at_m == [file.pose.x_m, file.pose.y_m]) =>
+            {
+                return Err(file
+                    .node
+                    .at("path")
+                    .error("the path has no waypoint away from the pose"));
             }
             Some(path) => {
                 let waypoints_m = path.waypoints_m.iter().map(|&at_m| at_m.into()).collect();
@@ -106,13 +116,18 @@ impl Located<ObjectFile> {
         Object {
             name: self.name.as_deref().unwrap_or(usual_name).to_owned(),
             world_from_object: self.pose.pose(),
-            colliders: if self.collide == Some(false) { Vec::new() } else { mesh::colliders(&appearance) },
+            colliders: if self.collide == Some(false) {
+                Vec::new()
+            } else {
+                mesh::colliders(&appearance)
+            },
             appearance,
         }
     }
 
     fn solids(&self) -> Vec<Shape> {
-        let cylinder = |&CylinderFile { radius_m, length_m }: &_| Shape::Cylinder { radius_m, length_m };
+        let cylinder =
+            |&CylinderFile { radius_m, length_m }: &_| Shape::Cylinder { radius_m, length_m };
         let shapes = [
             self.box_m.map(|size_m| Shape::Box { size_m: size_m.into() }),
             self.cylinder.as_ref().map(cylinder),
@@ -125,14 +140,26 @@ impl Located<ObjectFile> {
         let mut appearance = match (&self.solids()[..], &self.mesh, self.scale) {
             ([shape], None, None) => {
                 let (owner_from_shape, material) = (Pose::IDENTITY, Material::default());
-                Appearance { visuals: vec![Visual { shape: shape.clone(), owner_from_shape, material }] }
+                Appearance {
+                    visuals: vec![Visual { shape: shape.clone(), owner_from_shape, material }],
+                }
             }
             ([], Some(node), scale) => {
                 let whole = mesh::read(&context.path(node)?, &mut context.warnings)?;
-                if let Some(scale) = scale { mesh::scaled(&whole, DVec3::splat(scale)) } else { whole }
+                if let Some(scale) = scale {
+                    mesh::scaled(&whole, DVec3::splat(scale))
+                } else {
+                    whole
+                }
             }
-            ([_], None, Some(_)) => return Err(self.node.at("scale").error("`scale` is for meshes")),
-            _ => return Err(self.node.error("an object has one of `box_m`, `cylinder`, `sphere` and `mesh`")),
+            ([_], None, Some(_)) => {
+                return Err(self.node.at("scale").error("`scale` is for meshes"));
+            }
+            _ => {
+                return Err(self
+                    .node
+                    .error("an object has one of `box_m`, `cylinder`, `sphere` and `mesh`"));
+            }
         };
         if let Some(rgb) = self.colour {
             let colour = Vec3::from(rgb.map(|x| x as f32));

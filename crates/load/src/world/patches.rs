@@ -58,10 +58,12 @@ impl Located<PatchFile> {
                 Patch::Polygon { corners_m, soil: index_of(soil)?.into() }
             }
             (None, 0, Some(image), 1..) => {
-                let entry = |(colour, soil): (&String, _)| Ok((rgb(colour, soil)?, index_of(soil)?));
+                let entry =
+                    |(colour, soil): (&String, _)| Ok((rgb(colour, soil)?, index_of(soil)?));
                 let legend = self.soils.iter().map(entry).collect::<Result<Vec<_>>>()?;
                 let map = texture::read(&context.path(image)?)?;
-                let cells: Vec<_> = map.texels.iter().map(|&texel| look_up(texel, &legend)).collect();
+                let cells: Vec<_> =
+                    map.texels.iter().map(|&texel| look_up(texel, &legend)).collect();
                 let min_m = self.min_m.map_or(world.relief.min_m, DVec2::from);
                 let max_m = self.max_m.map_or(world.relief.max_m, DVec2::from);
                 if cells.iter().all(Option::is_none) {
@@ -85,7 +87,9 @@ impl Located<PatchFile> {
 fn rgb(colour: &str, node: &Node) -> Result<[u8; 3]> {
     let digits = Some(colour.trim_start_matches('#')).filter(|digits| digits.len() == 6);
     let bits = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-    let [_, rgb @ ..] = bits.ok_or_else(|| node.error(format!("`{colour}` is not a colour such as \"#ff8000\"")))?.to_be_bytes();
+    let [_, rgb @ ..] = bits
+        .ok_or_else(|| node.error(format!("`{colour}` is not a colour such as \"#ff8000\"")))?
+        .to_be_bytes();
     Ok(rgb)
 }
 

@@ -13,12 +13,12 @@ use serde::Deserialize;
 use super::ground;
 use super::objects::ObjectFile;
 use super::patches::PatchFile;
+use crate::Result;
 use crate::context::Context;
 use crate::pose::length;
 use crate::schema::Named;
 use crate::soil::{self, SoilFile};
 use crate::yaml::{Located, Node};
-use crate::Result;
 
 const USUAL_FRICTION: f64 = 0.9;
 /// Gazebo's worlds often state 100, and leave the grip to the robot's own coefficient.
@@ -102,11 +102,14 @@ impl TerrainFile {
             relief.gradient = DVec2::X * slope_deg.to_radians().tan();
         }
         if self.roughness_m > 0.0 {
-            relief.roughness = Some(headland_worldgen::roughness(self.roughness_m, stream.named("roughness")));
+            relief.roughness =
+                Some(headland_worldgen::roughness(self.roughness_m, stream.named("roughness")));
         }
-        let stated_friction = stated_friction.filter(|friction| (0.0..=MAX_FRICTION).contains(friction));
+        let stated_friction =
+            stated_friction.filter(|friction| (0.0..=MAX_FRICTION).contains(friction));
         let friction = self.friction.or(stated_friction).unwrap_or(USUAL_FRICTION);
-        let soil = self.soil.as_ref().map(|node| soil::load(node, friction, context)).transpose()?;
+        let soil =
+            self.soil.as_ref().map(|node| soil::load(node, friction, context)).transpose()?;
         world.soils = SoilMap::uniform(soil.unwrap_or(Soil::rigid(friction)));
         for patch in &self.patches {
             patch.add(friction, world, context)?;
@@ -118,23 +121,31 @@ impl TerrainFile {
 
     /// Centres the grid on the origin, at height 0 there.
     fn add_elevation(&self, node: &Node, world: &mut World, context: &mut Context) -> Result<()> {
-        let file: ElevationFile = if node.is_scalar() { node.clone().under("file").read() } else { node.read() }?;
+        let file: ElevationFile =
+            if node.is_scalar() { node.clone().under("file").read() } else { node.read() }?;
         let path = context.path(&file.file)?;
         let found = elevation::read(&path, &mut context.warnings)?;
         let mut grid = found.grid;
         let is_image = matches!(text::extension(&path).as_str(), "png" | "jpg" | "jpeg");
         let unit_m = match (is_image, file.height_m) {
             (true, Some(height_m)) => height_m as f32,
-            (true, None) => return Err(node.error("an image needs `height_m`: how far white lies above black")),
-            (false, Some(_)) => return Err(node.error("`height_m` is for images: this file has its own heights")),
+            (true, None) => {
+                return Err(node.error("an image needs `height_m`: how far white lies above black"));
+            }
+            (false, Some(_)) => {
+                return Err(node.error("`height_m` is for images: this file has its own heights"));
+            }
             (false, None) => 1.0,
         };
         match file.size_m.or(self.size_m.filter(|_| !found.has_scale)).map(DVec2::from) {
             Some(size_m) => {
-                grid.cell_m = size_m / DVec2::new(grid.columns as f64 - 1.0, grid.rows as f64 - 1.0);
+                grid.cell_m =
+                    size_m / DVec2::new(grid.columns as f64 - 1.0, grid.rows as f64 - 1.0);
                 grid.origin_m = -size_m / 2.0;
             }
-            None if !found.has_scale => return Err(node.error("the file has no scale: give its `size_m`")),
+            None if !found.has_scale => {
+                return Err(node.error("the file has no scale: give its `size_m`"));
+            }
             None => {}
         }
         set_elevation(&mut world.relief, grid);
@@ -144,7 +155,10 @@ impl TerrainFile {
         if let Some(centre) = found.centre {
             world.origin = centre;
             world.origin.altitude_m = middle.into();
-            context.assume(format!("the origin is the centre of {}, with its heights as ellipsoidal", path.display()));
+            context.assume(format!(
+                "the origin is the centre of {}, with its heights as ellipsoidal",
+                path.display()
+            ));
         }
         Ok(())
     }

@@ -36,7 +36,11 @@ impl Node {
     pub(crate) fn read<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(self).map_err(|problem| {
             let error = problem.place.as_ref().unwrap_or(&self.place).error(&problem.cause);
-            if problem.keys.is_empty() { error } else { error.about(format!("`{}`", problem.keys.join("."))) }
+            if problem.keys.is_empty() {
+                error
+            } else {
+                error.about(format!("`{}`", problem.keys.join(".")))
+            }
         })
     }
 
@@ -44,11 +48,18 @@ impl Node {
     pub(crate) fn split<A: DeserializeOwned>(&self, others: &[&'static str]) -> Result<(A, Node)> {
         let own = keys_of::<A>();
         let known = || own.iter().chain(others).copied();
-        if let Some(entry) = self.entries().iter().find(|entry| !known().any(|key| *key == *entry.key)) {
-            return Err(entry.key_place.error(format!("unknown key {}", choices(&entry.key, known()))));
+        if let Some(entry) =
+            self.entries().iter().find(|entry| !known().any(|key| *key == *entry.key))
+        {
+            return Err(entry
+                .key_place
+                .error(format!("unknown key {}", choices(&entry.key, known()))));
         }
-        let Value::Map(entries) = &self.value else { return Ok((self.read()?, Node::empty(&self.place))) };
-        let parts: (Vec<_>, Vec<_>) = entries.iter().cloned().partition(|entry| own.contains(&&*entry.key));
+        let Value::Map(entries) = &self.value else {
+            return Ok((self.read()?, Node::empty(&self.place)));
+        };
+        let parts: (Vec<_>, Vec<_>) =
+            entries.iter().cloned().partition(|entry| own.contains(&&*entry.key));
         let map = |entries| Node { value: Value::Map(Rc::new(entries)), place: self.place.clone() };
         Ok((map(parts.0).read()?, map(parts.1)))
     }
@@ -64,9 +75,11 @@ impl Node {
             _ => return Err(self.expected("a number")),
         };
         let number = text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
-        number.ok_or_else(|| match text.replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite) {
-            true => self.expected("a number with a decimal point"),
-            false => self.expected("a finite number"),
+        number.ok_or_else(|| {
+            match text.replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite) {
+                true => self.expected("a number with a decimal point"),
+                false => self.expected("a finite number"),
+            }
         })
     }
 
@@ -80,7 +93,8 @@ impl Node {
 
     /// A list's items. An override makes a list that was not there as a map of 0, 1, 2 and so on.
     fn items(&self) -> Outcome<Vec<&Node>> {
-        let is_numbered = || (0..).zip(self.keys()).all(|(index, key): (usize, _)| key.parse() == Ok(index));
+        let is_numbered =
+            || (0..).zip(self.keys()).all(|(index, key): (usize, _)| key.parse() == Ok(index));
         match &self.value {
             Value::List(items) => Ok(items.iter().collect()),
             Value::Scalar(_) => Err(self.expected("a list")),
@@ -210,12 +224,22 @@ impl<'de> Deserializer<'de> for &Node {
         }
     }
 
-    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Outcome<V::Value> {
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Outcome<V::Value> {
         self.deserialize_map(visitor)
     }
 
     /// A name, or a map of one name to its settings.
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Outcome<V::Value> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Outcome<V::Value> {
         let named;
         let entries = match &self.value {
             Value::Scalar(name) => {
@@ -245,7 +269,8 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
     type Error = Problem;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Outcome<Option<T::Value>> {
-        let read = |(index, node)| seed.deserialize(node).map_err(|p: Problem| p.within(index, node));
+        let read =
+            |(index, node)| seed.deserialize(node).map_err(|p: Problem| p.within(index, node));
         self.0.next().map(read).transpose()
     }
 }
@@ -257,7 +282,8 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Outcome<Option<K::Value>> {
         let read = |entry: &Entry| {
-            seed.deserialize(StrDeserializer::new(&entry.key)).map_err(|p: Problem| p.at(&entry.key_place))
+            seed.deserialize(StrDeserializer::new(&entry.key))
+                .map_err(|p: Problem| p.at(&entry.key_place))
         };
         self.0.first().map(read).transpose()
     }

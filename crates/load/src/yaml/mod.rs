@@ -9,8 +9,8 @@ use std::fmt;
 use std::path::Path;
 use std::rc::Rc;
 
-use headland_formats::{Error, Result, quoted};
 pub(crate) use deserializer::keys_of;
+use headland_formats::{Error, Result, quoted};
 pub(crate) use located::Located;
 pub use overlay::Override;
 
@@ -109,10 +109,12 @@ impl Node {
         let value = match json {
             Json::Null => Value::Null,
             Json::String(text) => Value::Scalar(text.as_str().into()),
-            Json::Array(items) => Value::List(Rc::new(items.iter().map(|item| Node::from_json(item, place)).collect())),
-            Json::Object(map) => {
-                Value::Map(Rc::new(map.iter().filter(|(_, json)| !json.is_null()).map(entry).collect()))
-            }
+            Json::Array(items) => Value::List(Rc::new(
+                items.iter().map(|item| Node::from_json(item, place)).collect(),
+            )),
+            Json::Object(map) => Value::Map(Rc::new(
+                map.iter().filter(|(_, json)| !json.is_null()).map(entry).collect(),
+            )),
             other => Value::Scalar(other.to_string().into()),
         };
         Node { value, place: place.clone() }
@@ -190,7 +192,9 @@ pub(crate) fn choices<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) 
     };
     let nearest = known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     match nearest {
-        Some(nearest) => format!("{}; did you mean `{nearest}`? Known: {}", quoted(name), known.join(", ")),
+        Some(nearest) => {
+            format!("{}; did you mean `{nearest}`? Known: {}", quoted(name), known.join(", "))
+        }
         None => format!("{}; there are none", quoted(name)),
     }
 }

@@ -20,11 +20,13 @@ impl FromStr for Override {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Override> {
-        let is_valid = |key: &str| key.split('.').count() <= MAX_KEYS && !key.split('.').any(str::is_empty);
+        let is_valid =
+            |key: &str| key.split('.').count() <= MAX_KEYS && !key.split('.').any(str::is_empty);
         let parts = text.split_once('=').map(|(key, value)| (key.trim(), value.trim()));
-        let (key, value) = parts.filter(|&(key, value)| is_valid(key) && !value.is_empty()).ok_or_else(|| {
-            Place::argument(text).error("expected KEY=VALUE, such as robots.0.fidelity=rigid")
-        })?;
+        let (key, value) =
+            parts.filter(|&(key, value)| is_valid(key) && !value.is_empty()).ok_or_else(|| {
+                Place::argument(text).error("expected KEY=VALUE, such as robots.0.fidelity=rigid")
+            })?;
         Ok(Override { key: key.to_owned(), value: value.to_owned() })
     }
 }
@@ -81,7 +83,9 @@ fn lay_entry(entries: &mut Vec<Entry>, top: &Entry) -> Result<()> {
             return Ok(());
         }
         // Keys laid over the name of a world or a soil change that world or soil.
-        ("world", Origin::Key) | ("soil", _) if is_keys && below.text().is_ok_and(|name| name != "rigid") => {
+        ("world", Origin::Key) | ("soil", _)
+            if is_keys && below.text().is_ok_and(|name| name != "rigid") =>
+        {
             below = below.under("base");
         }
         ("world", origin) if origin != Origin::Key => below = Node::empty(&below.place),
@@ -93,11 +97,19 @@ fn lay_entry(entries: &mut Vec<Entry>, top: &Entry) -> Result<()> {
 
 fn lay_item(items: &mut Vec<Node>, top: &Entry) -> Result<()> {
     match top.key.parse::<usize>() {
-        Ok(index) if index < items.len() && matches!(top.node.value, Value::Null) => drop(items.remove(index)),
-        Ok(index) if index < items.len() => items[index] = items[index].clone().overlaid(&top.node)?,
+        Ok(index) if index < items.len() && matches!(top.node.value, Value::Null) => {
+            drop(items.remove(index))
+        }
+        Ok(index) if index < items.len() => {
+            items[index] = items[index].clone().overlaid(&top.node)?
+        }
         Ok(index) if index == items.len() => items.push(top.node.clone()),
         _ => {
-            let cause = format!("`{}` is not a place in a list of {}, counted from 0", top.key, items.len());
+            let cause = format!(
+                "`{}` is not a place in a list of {}, counted from 0",
+                top.key,
+                items.len()
+            );
             return Err(top.key_place.error(cause));
         }
     }

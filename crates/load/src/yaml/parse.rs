@@ -57,7 +57,8 @@ impl Builder {
             Event::MappingEnd { .. } => self.close(mapping)?,
             Event::Alias { anchor_id, .. } => {
                 let known = self.anchors.get(&anchor_id).cloned();
-                let known = known.ok_or_else(|| place.error("an alias lies inside its own anchor"))?;
+                let known =
+                    known.ok_or_else(|| place.error("an alias lies inside its own anchor"))?;
                 self.check(known.count, known.height, &place)?;
                 (0, known)
             }
@@ -79,7 +80,9 @@ impl Builder {
             (Some((.., items)), _) => items.push(measured),
             (None, _) if measured.node.is_nothing() => {}
             (None, None) => self.document = Some(measured.node),
-            (None, Some(_)) => return Err(measured.node.error("a second document follows the first")),
+            (None, Some(_)) => {
+                return Err(measured.node.error("a second document follows the first"));
+            }
         }
         Ok(())
     }
@@ -114,7 +117,11 @@ fn mapping(items: Vec<Node>) -> Result<Value> {
             (name, _) if !keys.insert(name) => {
                 return Err(key.error(format!("the key {} is given twice", quoted(name))));
             }
-            (name, _) => entries.push(Entry { key: name.into(), key_place: key.place.clone(), node: node.clone() }),
+            (name, _) => entries.push(Entry {
+                key: name.into(),
+                key_place: key.place.clone(),
+                node: node.clone(),
+            }),
         }
     }
     entries.extend(merged.into_iter().filter(|entry| keys.insert(&entry.key)).cloned());
