@@ -25,7 +25,7 @@ fn world(name: &str) -> World {
     let mut world = World::default();
     let (rows, vines_per_row) = match name {
         "tenfold" => (25, 128),
-        "one mesh" => (16, 52),
+        "one mesh" => (16, 55),
         _ => (8, 40),
     };
     if name == "rough" || name == "hills" {
