@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use headland_model::bound;
 use headland_model::geometry::DVec2;
+use headland_model::hardware::Follow;
 use headland_model::pilot::Pilot;
 use headland_model::robot::{Drive, Fidelity};
 use headland_model::scenario::{Actor, Start, TimedCommand};
@@ -43,6 +44,8 @@ pub(crate) struct ActorFile {
     /// Each holds until the next.
     commands: Vec<Located<TimedCommand>>,
     pilot: Option<Pilot>,
+    /// The real robot's topics, at `follow` fidelity.
+    follow: Follow,
 }
 
 /// What every robot of a scenario shares.
@@ -50,6 +53,7 @@ pub(crate) struct Stage<'a> {
     pub world: &'a World,
     pub rates: &'a Rates,
     pub step_rate_hz: f64,
+    pub is_fleet: bool,
     /// `{controllers: …}`.
     pub controllers: Option<Node>,
 }
@@ -90,8 +94,13 @@ impl Stage<'_> {
         let sensors = rigger.sensors(&mut assembly, &document, context)?;
         let hinted_topic =
             assembly.urdf.hints.drive.as_ref().and_then(|drive| drive.command_topic.clone());
+        if file.fidelity == Fidelity::Follow {
+            file.follow.check().map_err(|cause| entry.at("follow").error(cause))?;
+        }
         Ok(Actor {
             name,
+            is_namespaced: self.is_fleet,
+            follow: file.follow,
             fidelity: file.fidelity,
             start: self.start(file.pose.as_ref(), earlier.len())?,
             sensors,

@@ -126,7 +126,9 @@ pub(crate) fn load(document: Node, overrides: &[Override]) -> Result<Loaded> {
         return Err(document.at("robots").error(format!("there are over {MAX_ROBOTS} robots")));
     }
     let controllers = file.controllers.map(|node| node.under("controllers"));
-    let stage = Stage { world: &world, rates: &settings.rates, step_rate_hz, controllers };
+    let is_fleet = file.robots.len() > 1;
+    let stage =
+        Stage { world: &world, rates: &settings.rates, step_rate_hz, is_fleet, controllers };
     let mut actors: Vec<Actor> = Vec::new();
     for entry in &file.robots {
         actors.push(stage.actor(entry, &actors, &mut context)?);

@@ -6,8 +6,10 @@
 pub mod appearance;
 pub mod bounds;
 pub mod control;
+pub mod edit;
 pub mod fault;
 pub mod geometry;
+pub mod hardware;
 pub mod pilot;
 pub mod random;
 pub mod relief;

@@ -37,6 +37,14 @@ pub enum Fidelity {
     /// Every joint.
     #[default]
     Full,
+    /// The pose comes from a real robot.
+    Follow,
+}
+
+impl Fidelity {
+    pub fn has_forces(self) -> bool {
+        matches!(self, Fidelity::Rigid | Fidelity::Full)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use crate::bounds::non_negative;
 use crate::fault::Fault;
 use crate::geometry::{DQuat, DVec2, Pose};
+use crate::hardware::Follow;
 use crate::pilot::Pilot;
 use crate::robot::{Fidelity, Robot};
 use crate::sensor::Sensor;
@@ -32,6 +33,8 @@ pub struct Model {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Actor {
     pub name: String,
+    /// Its name is the namespace of its topics and the prefix of its frames.
+    pub is_namespaced: bool,
     /// With the scenario's payload, sensor frames and gains already in it.
     pub robot: Arc<Robot>,
     pub fidelity: Fidelity,
@@ -41,6 +44,8 @@ pub struct Actor {
     /// In order of time.
     pub commands: Vec<TimedCommand>,
     pub pilot: Option<Pilot>,
+    /// Where its pose comes from at `follow` fidelity.
+    pub follow: Follow,
     /// The topic that the robot's own description gives for its Twist commands.
     pub twist_topic: Option<String>,
 }

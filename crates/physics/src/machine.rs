@@ -163,13 +163,6 @@ impl Machine {
         state
     }
 
-    /// Sets the base's velocities, in the world's axes. The ledger starts again from there.
-    pub fn throw(&self, state: &mut State, velocity_mps: DVec3, spin_radps: DVec3) {
-        state.configuration.set_base_velocity(velocity_mps, spin_radps);
-        self.multibody.update_frames(&mut state.configuration);
-        self.open_ledger(state);
-    }
-
     pub(crate) fn open_ledger(&self, state: &mut State) {
         state.ledger = Ledger::default();
         let stored = self.ledger(state);
@@ -203,8 +196,20 @@ impl Machine {
         self.actuated_joints().chain(rolling.map(|unit| unit.joint))
     }
 
+    /// The sizes of a [`State`]'s lists. A state fits any machine with the same ones.
+    pub fn state_shape(&self, world: &World) -> Vec<usize> {
+        let lanes = self.release(Pose::IDENTITY, world).lanes;
+        let sizes = [self.multibody.dofs(), self.multibody.bodies.len(), self.actuators.len()];
+        sizes.into_iter().chain(lanes.iter().map(|lanes| lanes[0].stations())).collect()
+    }
+
     pub fn mass_kg(&self) -> f64 {
         self.multibody.mass_kg()
+    }
+
+    /// The least and the greatest corner of the box around the robot, in the base's frame.
+    pub fn bounds_m(&self) -> [DVec3; 2] {
+        [self.solids.bounds.mins, self.solids.bounds.maxs]
     }
 
     /// No part of the robot is farther than this from its base's origin.
@@ -246,7 +251,7 @@ impl Machine {
 
     pub fn ledger(&self, state: &State) -> Ledger {
         let mut ledger = state.ledger;
-        if self.fidelity != Fidelity::Kinematic {
+        if self.fidelity.has_forces() {
             let height_m = self.multibody.centre_of_mass_m(&state.configuration).z;
             ledger[Term::Height] += self.mass_kg() * self.gravity_mps2 * height_m;
             ledger[Term::Motion] += self.multibody.kinetic_energy_j(&state.configuration);

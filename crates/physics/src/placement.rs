@@ -1,11 +1,12 @@
 //! Setting a robot down on the ground.
 
-use headland_model::geometry::{DMat3, DQuat, DVec2, DVec3, Pose};
+use headland_model::geometry::{DMat3, DQuat, DVec2, DVec3, Motion, Pose};
 use headland_model::relief::Relief;
-use headland_model::robot::Fidelity;
 use headland_model::scenario::Start;
+use headland_model::world::World;
 
 use crate::contact::Obstacle;
+use crate::energy::Term;
 use crate::machine::{Machine, State};
 use crate::step::{Environment, Workspace};
 
@@ -41,10 +42,31 @@ impl Machine {
         {
             return Err(hit.obstacle);
         }
-        if matches!(start, Start::OnGround { .. }) && self.fidelity != Fidelity::Kinematic {
+        if matches!(start, Start::OnGround { .. }) && self.fidelity.has_forces() {
             self.settle(&mut state, environment, work);
         }
         Ok(state)
+    }
+
+    /// Moves a robot at once. It keeps its joints' positions, its controllers and its battery.
+    pub fn teleport(&self, state: &mut State, motion: &Motion, world: &World) {
+        let before = self.ledger(state);
+        let fresh = self.release(motion.world_from_frame, world);
+        (state.lanes, state.shears) = (fresh.lanes, fresh.shears);
+        let configuration = &mut state.configuration;
+        configuration.world_from_base = motion.world_from_frame;
+        configuration.set_base_velocity(motion.velocity_mps, motion.angular_velocity_radps);
+        self.multibody.update_frames(configuration);
+        // The robot did not pay for the energy that the move gave it.
+        let after = self.ledger(state);
+        for term in [Term::Height, Term::Motion] {
+            state.ledger[term] += before[term] - after[term];
+        }
+    }
+
+    /// The base's pose with the robot standing on the ground here.
+    pub fn standing_pose(&self, relief: &Relief, at_m: DVec2, yaw_rad: f64) -> Pose {
+        self.pose_on(relief, at_m, yaw_rad, false)
     }
 
     /// Lets the ground and the springs take the weight slowly, so that the soil is not dented

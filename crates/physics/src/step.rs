@@ -59,6 +59,10 @@ impl Machine {
                 self.glide(state, environment, work);
                 0.0
             }
+            Fidelity::Follow => {
+                self.multibody.advance(&mut state.configuration, environment.step_s);
+                0.0
+            }
             Fidelity::Rigid | Fidelity::Full => {
                 self.integrate(state, environment, self.gravity_mps2, work)
             }

@@ -5,7 +5,7 @@ use headland_model::fault::{Fault, FaultKind, Victim};
 use headland_model::geometry::DVec3;
 use headland_model::random::{Draws, Stream};
 use headland_model::scenario::Actor;
-use headland_model::time::{Nanos, nanos};
+use headland_model::time::{Nanos, nanos, seconds};
 use headland_physics::Impairment;
 use headland_sensors::Disturbance;
 use serde::{Deserialize, Serialize};
@@ -49,6 +49,25 @@ impl Faults {
         let victim = fault.victim(actors)?;
         self.waiting.push((fault, victim));
         Ok(())
+    }
+
+    /// Drops a robot's faults, and renumbers the robots after it.
+    pub(crate) fn remove_robot(&mut self, robot: usize) {
+        let keep = |victim: &mut Victim| {
+            let is_other = victim.actor != robot;
+            victim.actor -= usize::from(victim.actor > robot);
+            is_other
+        };
+        self.waiting.retain_mut(|(_, victim)| keep(victim));
+        self.active.retain_mut(|(_, victim, _)| keep(victim));
+    }
+
+    /// Keeps of each waiting fault only what would still be left of it at `time`.
+    pub(crate) fn forget_those_over_by(&mut self, time: Nanos) {
+        self.waiting.retain_mut(|(fault, _)| {
+            fault.for_s = fault.for_s.map(|for_s| for_s - (seconds(time) - fault.at_s).max(0.0));
+            fault.for_s.is_none_or(|for_s| for_s > 0.0)
+        });
     }
 
     /// Starts and ends the faults whose time has come. Returns whether any did.

@@ -5,6 +5,7 @@ use headland_model::fault::FaultKind;
 use headland_model::time::{Nanos, nanos};
 use serde::{Deserialize, Serialize};
 
+use crate::hardware::Feed;
 use crate::plant::{Plant, joint_name};
 use crate::state::{RobotState, State, Warnings};
 use crate::telemetry::{foot_names, out_of_range};
@@ -126,10 +127,13 @@ pub(crate) fn diagnostics(plant: &Plant, state: &State) -> DiagnosticArray {
         );
         let mut commands = faults(&|kind, _| is_link(kind));
         commands.extend(when(health.has_timed_out, Level::Warn, "timed out; the robot stops"));
+        commands.extend(when(robot.shadow.is_stale, Level::Stale, "no pose from the real robot"));
         part("commands", commands, Vec::new());
         part("drive", faults(&|kind, sensor| sensor.is_none() && !is_link(kind)), Vec::new());
         for (sensor, it) in actor.sensors.iter().enumerate() {
-            part(&it.name, faults(&|_, hit| hit == Some(sensor)), Vec::new());
+            let mut troubles = faults(&|_, hit| hit == Some(sensor));
+            troubles.extend(robot.instruments[sensor].feed.as_ref().and_then(Feed::trouble));
+            part(&it.name, troubles, Vec::new());
         }
     }
     DiagnosticArray { header: Header::new(state.time, ""), status }

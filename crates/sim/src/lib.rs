@@ -5,7 +5,9 @@
 
 mod channel;
 mod command;
+mod control;
 mod faults;
+mod hardware;
 mod health;
 mod obstacles;
 mod pilot;
@@ -14,12 +16,17 @@ mod post;
 mod score;
 mod sensing;
 mod simulation;
+mod snapshot;
 mod state;
+mod step;
 mod telemetry;
 mod transforms;
 
 pub use channel::{Channel, ChannelKind, Output};
 pub use command::Command;
+pub use control::Reset;
+pub use hardware::Input;
 pub use post::Publication;
 pub use score::{FinalPose, RobotSummary};
 pub use simulation::{Failure, Simulation, StartError};
+pub use snapshot::{Snapshot, SnapshotError};

@@ -59,6 +59,10 @@ impl Seat {
         Ok(Some(Seat { autopilot, channels, reads_list }))
     }
 
+    pub(crate) fn renumber(&mut self, new_channel: impl Fn(usize) -> Option<usize>) {
+        self.channels = self.channels.iter().filter_map(|&old| new_channel(old)).collect();
+    }
+
     pub(crate) fn reads(&self, channel: usize) -> bool {
         self.channels.contains(&channel)
     }

@@ -41,6 +41,13 @@ impl Plant {
         }
     }
 
+    /// The plant of an edited model. It keeps the scene if the world is the same.
+    pub(crate) fn rebuilt(&self, model: Model) -> Plant {
+        let is_same_world = Arc::ptr_eq(&model.world, &self.model.world);
+        let scene = if is_same_world { self.scene.clone() } else { OnceLock::new() };
+        Plant { scene, ..Plant::new(model) }
+    }
+
     pub(crate) fn scene(&self) -> &Arc<Scene> {
         self.scene.get_or_init(|| Arc::new(Scene::new(&self.model.world)))
     }
@@ -79,8 +86,7 @@ pub(crate) fn period(rate_hz: f64, step: Nanos) -> Nanos {
 
 impl Vehicle {
     fn new(actor: &Actor, model: &Model) -> Vehicle {
-        let prefix =
-            if model.actors.len() > 1 { format!("{}/", actor.name) } else { String::new() };
+        let prefix = if actor.is_namespaced { format!("{}/", actor.name) } else { String::new() };
         let links = actor.robot.tree.links.iter();
         let machine = Machine::new(actor.robot.clone(), actor.fidelity, &model.world);
         let mut vehicle = Vehicle {

@@ -85,6 +85,16 @@ impl Desk<'_> {
 }
 
 impl Mail {
+    /// Drops a robot's parcels, and renumbers the robots after it and the channels.
+    pub(crate) fn remove_robot(&mut self, robot: usize, renumber: impl Fn(&mut Letters)) {
+        self.in_transit.retain(|_, parcel| parcel.robot != robot);
+        for parcel in self.in_transit.values_mut() {
+            parcel.robot -= usize::from(parcel.robot > robot);
+            renumber(&mut parcel.letters);
+        }
+        renumber(&mut self.delivered);
+    }
+
     pub(crate) fn send(&mut self, due: Nanos, parcel: Parcel) -> Ticket {
         self.sent += 1;
         self.in_transit.insert((due, self.sent), parcel);
@@ -131,6 +141,14 @@ impl Post {
             self.pool.spawn_fifo(job);
         }
         self.rendering.insert(ticket, receiver);
+    }
+
+    /// Waits for every render under way, so that the mail is whole.
+    pub(crate) fn await_renders(&mut self, mail: &mut Mail) {
+        for (ticket, receiver) in std::mem::take(&mut self.rendering) {
+            let letters = receiver.recv().expect("a render always answers");
+            mail.in_transit.entry(ticket).and_modify(|parcel| parcel.letters.extend(letters));
+        }
     }
 
     /// The next parcel that is due by `time`.

@@ -87,6 +87,12 @@ impl Score {
         self.least_clearance_m.unwrap_or(CLEARANCE_RANGE_M)
     }
 
+    /// The robot was moved by hand, or the obstacles were renumbered.
+    pub(crate) fn interrupt(&mut self, at_m: DVec3) {
+        self.last_at_m = at_m;
+        self.ongoing.clear();
+    }
+
     /// Takes in one step.
     pub(crate) fn update(&mut self, body: &headland_physics::State, time: Nanos) {
         let at_m = body.world_from_base().translation;

@@ -22,6 +22,7 @@ use headland_terrain::Ruts;
 use serde::{Deserialize, Serialize};
 
 use crate::channel::{ChannelKind, Output};
+use crate::hardware::Feed;
 use crate::plant::{Plant, Vehicle, joint_name, period};
 use crate::post::{Letters, Parcel, Post};
 use crate::state::{LastVelocity, RobotState, State};
@@ -54,6 +55,14 @@ pub(crate) struct InstrumentState {
     /// A lidar's poses over its last sweep.
     path: VecDeque<(Nanos, Pose)>,
     pub(crate) frozen: Letters,
+    pub(crate) feed: Option<Feed>,
+}
+
+impl InstrumentState {
+    pub(crate) fn new(sensor: &Sensor, velocity: LastVelocity, time: Nanos) -> InstrumentState {
+        let feed = sensor.source.clone().map(|source| Feed::new(source, time));
+        InstrumentState { velocity, feed, ..InstrumentState::default() }
+    }
 }
 
 impl Instrument {
@@ -187,7 +196,8 @@ impl Sampler<'_> {
             state.time,
             &faults.disturbance,
         );
-        if faults.is_dropped {
+        let feed = &state.robots[self.robot].instruments[self.sensor].feed;
+        if faults.is_dropped || feed.as_ref().is_some_and(Feed::silences_simulation) {
             return;
         }
         let letters = messages

@@ -1,28 +1,20 @@
-//! The step, and everything that a front end can ask of a run.
+//! A run, and what a front end can ask of it.
 
-use headland_messages::{Collisions, Header, Text};
 use headland_model::control::Tuning;
 use headland_model::fault::Fault;
-use headland_model::geometry::{DVec3, Pose};
+use headland_model::geometry::{DVec3, Motion, Pose};
 use headland_model::scenario::Model;
-use headland_model::sensor::Device;
-use headland_model::time::{Nanos, seconds};
-use headland_physics::{Environment, Target, Traffic, Workspace};
+use headland_model::time::Nanos;
+use headland_physics::{Traffic, Workspace};
 use headland_render::{Picture, Snapshot};
-use headland_terrain::Ruts;
 
-use crate::channel::{Channel, ChannelKind};
+use crate::channel::Channel;
 use crate::command::Command;
-use crate::pilot::Seat;
 use crate::plant::Plant;
 use crate::post::{Post, Publication};
-use crate::score::{self, RobotSummary, Score};
-use crate::state::{RobotState, State};
-use crate::{health, obstacles, pilot, sensing, telemetry, transforms};
-
-/// No ground robot goes this fast, or this far from the origin, unless its numbers have diverged.
-const DIVERGED_MPS: f64 = 1e3;
-const DIVERGED_M: f64 = 1e8;
+use crate::score::{self, RobotSummary};
+use crate::sensing;
+use crate::state::State;
 
 /// Why a run cannot begin.
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +25,8 @@ pub enum StartError {
     Pilot { index: usize, cause: String },
     #[error("faults.{index}: {cause}")]
     Fault { index: usize, cause: String },
+    #[error("{0}")]
+    Edit(String),
     #[error("cannot start the rendering threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
 }
@@ -50,12 +44,14 @@ pub enum Failure {
 }
 
 pub struct Simulation {
-    plant: Plant,
-    state: State,
-    post: Post,
-    work: Workspace,
+    /// Before any edit.
+    pub(crate) original: Model,
+    pub(crate) plant: Plant,
+    pub(crate) state: State,
+    pub(crate) post: Post,
+    pub(crate) work: Workspace,
     /// For each robot, the moving things around it at the start of this step.
-    traffic: Vec<Traffic>,
+    pub(crate) traffic: Vec<Traffic>,
 }
 
 impl Simulation {
@@ -63,8 +59,9 @@ impl Simulation {
     pub fn new(model: Model, threads: usize) -> Result<Simulation, StartError> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
         let plant = Plant::new(model);
-        let state = State::new(&plant)?;
+        let state = State::new(&plant, 0)?;
         let mut simulation = Simulation {
+            original: plant.model.clone(),
             post: Post::new(pool, &plant.channels),
             work: Workspace::default(),
             traffic: plant.robots.iter().map(|_| Traffic::default()).collect(),
@@ -73,35 +70,6 @@ impl Simulation {
         };
         simulation.open();
         Ok(simulation)
-    }
-
-    /// Advances the simulation by one step.
-    pub fn step(&mut self) -> Result<(), Failure> {
-        let faults_changed = self.update_faults();
-        pilot::drive_due(&self.plant, &mut self.state);
-        self.control();
-        self.survey_traffic();
-        self.move_robots()?;
-        self.state.time += self.plant.model.step;
-        let health_changed = self.assess();
-        sensing::trace_lidars(&self.plant, &mut self.state);
-        sensing::sample_due(&self.plant, &mut self.state, &mut self.post);
-        self.publish(faults_changed || health_changed);
-        self.deliver(self.state.time);
-        let outcome = self.report_collisions(self.state.time);
-        let clock_hz = self.plant.model.settings.rates.clock;
-        if clock_hz == 0.0 || self.plant.is_due(clock_hz, self.state.time) || outcome.is_err() {
-            self.post.release(&self.plant.channels, &mut self.state.mail, self.state.time);
-        }
-        outcome
-    }
-
-    /// Ends a run: what was sampled but is still on its way leaves now.
-    pub fn finish(&mut self) -> Result<(), Failure> {
-        self.deliver(Nanos::MAX);
-        let outcome = self.report_collisions(Nanos::MAX);
-        self.post.release(&self.plant.channels, &mut self.state.mail, self.state.time);
-        outcome
     }
 
     pub fn model(&self) -> &Model {
@@ -168,6 +136,21 @@ impl Simulation {
         self.state.robots[robot].body.world_from_base()
     }
 
+    /// The true pose and velocities of a robot's base.
+    pub fn motion(&self, robot: usize) -> Motion {
+        self.plant.robots[robot].machine.link_motion(&self.state.robots[robot].body, 0)
+    }
+
+    /// The least and the greatest corner of the box around a robot, in its base's frame.
+    pub fn bounds_m(&self, robot: usize) -> [DVec3; 2] {
+        self.plant.robots[robot].machine.bounds_m()
+    }
+
+    /// Whether the next step begins with a tick of the controllers, which is when commands act.
+    pub fn is_control_tick(&self) -> bool {
+        self.plant.is_due(self.plant.controller_rate_hz(), self.state.time)
+    }
+
     /// Renders the field, its ruts and its robots from any pose, as `Snapshot::picture` does.
     pub fn picture(
         &self,
@@ -186,230 +169,5 @@ impl Simulation {
                 samples,
             )
         })
-    }
-
-    /// Publishes what is known before the first step.
-    fn open(&mut self) {
-        let (plant, state) = (&self.plant, &mut self.state);
-        let mut sensors = plant.model.actors.iter().flat_map(|actor| &actor.sensors);
-        if sensors.any(|it| !matches!(it.device, Device::Imu(_) | Device::WheelOdometry(_))) {
-            self.post.install(|| drop(plant.scene().clone()));
-        }
-        sensing::trace_lidars(plant, state);
-        let mut desk = self.post.desk(&plant.channels, &mut state.mail, None);
-        desk.send(ChannelKind::TfStatic, || transforms::fixed(plant));
-        desk.send(ChannelKind::Tf, || transforms::moving(plant, &state.robots, 0));
-        for (robot, actor) in plant.model.actors.iter().enumerate() {
-            desk.robot = Some(robot);
-            desk.send(ChannelKind::Description, || Text { data: actor.robot.description.clone() });
-        }
-        self.post.release(&plant.channels, &mut state.mail, 0);
-    }
-
-    fn update_faults(&mut self) -> bool {
-        let State { faults, robots, time, .. } = &mut self.state;
-        let changed = faults.update(*time);
-        for (index, robot) in robots.iter_mut().enumerate().filter(|_| changed) {
-            self.plant.robots[index]
-                .machine
-                .impair(&mut robot.body, |joint| faults.impairment(index, joint));
-        }
-        changed
-    }
-
-    fn control(&mut self) {
-        let (plant, State { time, robots, faults, warnings, .. }) = (&self.plant, &mut self.state);
-        let (time, rate_hz) = (*time, plant.controller_rate_hz());
-        if !plant.is_due(rate_hz, time) {
-            return;
-        }
-        let timeout = plant.command_timeout();
-        for (index, (actor, robot)) in plant.model.actors.iter().zip(robots).enumerate() {
-            if robot.pilot.is_none() {
-                robot.helm.play(time, &actor.commands, faults.link(index));
-            }
-            let period =
-                robot.helm.ticked.replace(time).map_or(plant.period(rate_hz), |last| time - last);
-            let stop = Target::default();
-            let target = robot.helm.target(time, timeout).unwrap_or(&stop);
-            if plant.robots[index].machine.control(&mut robot.body, target, seconds(period)) {
-                warnings.once(time, &actor.name, "clamped", || {
-                    "clamped a command that is beyond its limits".into()
-                });
-            }
-        }
-    }
-
-    /// Robots all see each other as they stood before the step, so their order does not matter.
-    fn survey_traffic(&mut self) {
-        let (plant, robots) = (&self.plant, &self.state.robots);
-        let ends = self.state.time + plant.model.step;
-        let measures_clearance = plant.is_due(score::CLEARANCE_RATE_HZ, ends);
-        for (index, traffic) in self.traffic.iter_mut().enumerate() {
-            traffic.reset(&plant.model.world, &plant.obstacles, seconds(self.state.time));
-            let margin_m =
-                if measures_clearance { robots[index].score.clearance_range_m() } else { 0.0 };
-            let reach_m = plant.robots[index].reach_m + margin_m;
-            let at_m = robots[index].body.world_from_base().translation;
-            for (other, (vehicle, robot)) in plant.robots.iter().zip(robots).enumerate() {
-                let apart_m2 = at_m.distance_squared(robot.body.world_from_base().translation);
-                if other != index && apart_m2 < (reach_m + vehicle.reach_m).powi(2) {
-                    vehicle.machine.join(&robot.body, other, traffic);
-                }
-            }
-        }
-    }
-
-    fn move_robots(&mut self) -> Result<(), Failure> {
-        let (plant, State { time, ruts, robots, .. }) = (&self.plant, &mut self.state);
-        for (index, robot) in robots.iter_mut().enumerate() {
-            let (machine, at_m) =
-                (&plant.robots[index].machine, robot.body.world_from_base().translation);
-            machine.step(
-                &mut robot.body,
-                &mut environment(plant, &self.traffic[index], ruts),
-                &mut self.work,
-            );
-            let motion = machine.link_motion(&robot.body, 0);
-            let speed = motion.velocity_mps.length() + motion.angular_velocity_radps.length();
-            // Written so that NaN fails too.
-            let is_sound =
-                speed < DIVERGED_MPS && motion.world_from_frame.translation.length() < DIVERGED_M;
-            if !is_sound {
-                let robot = plant.model.actors[index].name.clone();
-                return Err(Failure::Diverged { time_s: seconds(*time), robot, at_m });
-            }
-        }
-        Ok(())
-    }
-
-    /// Scores and checks each robot. Returns whether any diagnostics have changed.
-    fn assess(&mut self) -> bool {
-        let (plant, State { time, robots, warnings, .. }) = (&self.plant, &mut self.state);
-        let mut changed = false;
-        for (index, robot) in robots.iter_mut().enumerate() {
-            robot.score.update(&robot.body, *time);
-            if plant.is_due(score::CLEARANCE_RATE_HZ, *time) {
-                let (machine, range_m) =
-                    (&plant.robots[index].machine, robot.score.clearance_range_m());
-                let nearer =
-                    machine.clearance(&robot.body, &plant.obstacles, &self.traffic[index], range_m);
-                robot.score.least_clearance_m =
-                    nearer.map(|(_, gap_m)| gap_m).or(robot.score.least_clearance_m);
-            }
-            changed |= health::check(plant, index, robot, *time, warnings);
-        }
-        changed
-    }
-
-    fn publish(&mut self, health_changed: bool) {
-        let (plant, time) = (&self.plant, self.state.time);
-        let diagnostics = (health_changed || plant.is_due(health::RATE_HZ, time))
-            .then(|| health::diagnostics(plant, &self.state));
-        let State { robots, mail, .. } = &mut self.state;
-        let mut desk = self.post.desk(&plant.channels, mail, None);
-        if let Some(diagnostics) = diagnostics {
-            desk.send(ChannelKind::Diagnostics, || diagnostics);
-        }
-        if plant.is_due(plant.model.settings.rates.transforms, time) {
-            desk.send(ChannelKind::Tf, || transforms::moving(plant, robots, time));
-        }
-        if plant.is_due(obstacles::RATE_HZ, time) {
-            desk.send(ChannelKind::Obstacles, || obstacles::message(&plant.model, time));
-        }
-        for (index, robot) in robots.iter_mut().enumerate() {
-            desk.robot = Some(index);
-            telemetry::publish_due(plant, index, robot, time, &mut desk);
-        }
-    }
-
-    /// Delivers the samples that are due by `time`.
-    fn deliver(&mut self, time: Nanos) {
-        let State { time: now, robots, mail, .. } = &mut self.state;
-        while let Some(mut parcel) = self.post.collect(mail, time) {
-            let stream = self.plant.robots[parcel.robot].instruments[parcel.sensor]
-                .stream
-                .named("corruption");
-            let robot = &mut robots[parcel.robot];
-            parcel.tampering.apply(
-                &mut parcel.letters,
-                &mut robot.instruments[parcel.sensor].frozen,
-                stream,
-            );
-            if let Some(pilot) = &mut robot.pilot {
-                pilot.receive(*now, &parcel.letters);
-            }
-            mail.delivered.append(&mut parcel.letters);
-        }
-    }
-
-    /// Publishes the collisions that are due by `due`.
-    fn report_collisions(&mut self, due: Nanos) -> Result<(), Failure> {
-        let (plant, State { time, robots, mail, .. }) = (&self.plant, &mut self.state);
-        let robots = robots.iter_mut().enumerate();
-        let collisions: Vec<_> = robots
-            .flat_map(|(index, robot)| robot.score.take_collisions(plant, index, due))
-            .collect();
-        let Some(first) = collisions.first() else { return Ok(()) };
-        let failure = Failure::Collision {
-            time_s: seconds(*time),
-            robot: first.robot.clone(),
-            obstacle: first.other.clone(),
-        };
-        let header = Header::new(*time, &plant.model.settings.frames.world);
-        self.post
-            .desk(&plant.channels, mail, None)
-            .send(ChannelKind::Collisions, || Collisions { header, collisions });
-        if plant.model.fail_on_collision { Err(failure) } else { Ok(()) }
-    }
-}
-
-fn environment<'a>(plant: &'a Plant, traffic: &'a Traffic, ruts: &'a mut Ruts) -> Environment<'a> {
-    let (world, step_s) = (&*plant.model.world, seconds(plant.model.step));
-    Environment { world, obstacles: &plant.obstacles, traffic, ruts, guides: &[], step_s }
-}
-
-impl State {
-    fn new(plant: &Plant) -> Result<State, StartError> {
-        let model = &plant.model;
-        let mut state = State {
-            time: 0,
-            ruts: Ruts::new(model.world.rut_cell_m),
-            robots: Vec::new(),
-            faults: Default::default(),
-            mail: Default::default(),
-            warnings: Default::default(),
-        };
-        for (index, fault) in model.faults.iter().enumerate() {
-            state
-                .faults
-                .add(fault.clone(), &model.actors)
-                .map_err(|cause| StartError::Fault { index, cause })?;
-        }
-        let (mut traffic, mut work) = (Traffic::default(), Workspace::default());
-        traffic.reset(&model.world, &plant.obstacles, 0.0);
-        for (index, (actor, vehicle)) in model.actors.iter().zip(&plant.robots).enumerate() {
-            let placed = vehicle.machine.start(
-                actor.start,
-                &mut environment(plant, &traffic, &mut state.ruts),
-                &mut work,
-            );
-            let body = placed.map_err(|obstacle| {
-                let (robot, obstacle) = (actor.name.clone(), plant.name_of(obstacle).into());
-                StartError::InsideObstacle { index, robot, obstacle }
-            })?;
-            vehicle.machine.join(&body, index, &mut traffic);
-            state.robots.push(RobotState {
-                score: Score::new(body.world_from_base()),
-                body,
-                helm: Default::default(),
-                pilot: Seat::new(plant, index)
-                    .map_err(|cause| StartError::Pilot { index, cause })?,
-                instruments: vec![Default::default(); actor.sensors.len()],
-                base_velocity: Default::default(),
-                health: Default::default(),
-            });
-        }
-        Ok(state)
     }
 }

@@ -4,16 +4,21 @@ use std::collections::BTreeSet;
 
 use headland_model::geometry::{DVec3, Motion};
 use headland_model::time::{Nanos, seconds};
+use headland_physics::{Traffic, Workspace};
 use headland_terrain::Ruts;
 use serde::{Deserialize, Serialize};
 
 use crate::command::Helm;
 use crate::faults::Faults;
+use crate::hardware::Shadow;
 use crate::health::Health;
 use crate::pilot::Seat;
+use crate::plant::Plant;
 use crate::post::Mail;
 use crate::score::Score;
 use crate::sensing::InstrumentState;
+use crate::simulation::StartError;
+use crate::step::environment;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct State {
@@ -35,6 +40,62 @@ pub(crate) struct RobotState {
     pub(crate) base_velocity: LastVelocity,
     pub(crate) health: Health,
     pub(crate) score: Score,
+    pub(crate) shadow: Shadow,
+}
+
+impl State {
+    /// Every robot set down at its start, on virgin soil.
+    pub(crate) fn new(plant: &Plant, time: Nanos) -> Result<State, StartError> {
+        let model = &plant.model;
+        let mut state = State {
+            time,
+            ruts: Ruts::new(model.world.rut_cell_m),
+            robots: Vec::new(),
+            faults: Faults::default(),
+            mail: Mail::default(),
+            warnings: Warnings::default(),
+        };
+        for (index, fault) in model.faults.iter().enumerate() {
+            let added = state.faults.add(fault.clone(), &model.actors);
+            added.map_err(|cause| StartError::Fault { index, cause })?;
+        }
+        state.set_down_newcomers(plant)?;
+        Ok(state)
+    }
+
+    /// Sets down the plant's robots that are not here yet.
+    pub(crate) fn set_down_newcomers(&mut self, plant: &Plant) -> Result<(), StartError> {
+        let (model, mut traffic, mut work) =
+            (&plant.model, Traffic::default(), Workspace::default());
+        traffic.reset(&model.world, &plant.obstacles, seconds(self.time));
+        for (index, (actor, vehicle)) in model.actors.iter().zip(&plant.robots).enumerate() {
+            if index == self.robots.len() {
+                let pilot =
+                    Seat::new(plant, index).map_err(|cause| StartError::Pilot { index, cause })?;
+                let around = &mut environment(plant, &traffic, &mut self.ruts);
+                let body =
+                    vehicle.machine.start(actor.start, around, &mut work).map_err(|obstacle| {
+                        let (robot, obstacle) =
+                            (actor.name.clone(), plant.name_of(obstacle).into());
+                        StartError::InsideObstacle { index, robot, obstacle }
+                    })?;
+                let at_rest = LastVelocity { time: self.time, velocity_mps: DVec3::ZERO };
+                let instrument = |sensor| InstrumentState::new(sensor, at_rest, self.time);
+                self.robots.push(RobotState {
+                    score: Score::new(body.world_from_base()),
+                    instruments: actor.sensors.iter().map(instrument).collect(),
+                    base_velocity: at_rest,
+                    helm: Helm::default(),
+                    health: Health::default(),
+                    shadow: Shadow::default(),
+                    body,
+                    pilot,
+                });
+            }
+            vehicle.machine.join(&self.robots[index].body, index, &mut traffic);
+        }
+        Ok(())
+    }
 }
 
 /// A frame's velocity when it was last sampled.
@@ -51,7 +112,7 @@ impl LastVelocity {
         let last =
             std::mem::replace(self, LastVelocity { time, velocity_mps: motion.velocity_mps });
         let acceleration_mps2 =
-            (motion.velocity_mps - last.velocity_mps) / seconds(time - last.time);
+            (motion.velocity_mps - last.velocity_mps) / seconds((time - last.time).max(1));
         Motion { acceleration_mps2, ..motion }
     }
 }

@@ -7,6 +7,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use headland_model::bounds::non_negative;
 use headland_model::geometry::{DQuat, DVec3, Pose};
+use headland_model::hardware::Source;
 use headland_model::pilot::Side;
 use headland_model::sensor::imaging::{CameraSpec, LidarSpec};
 use headland_model::sensor::navigation::{GnssSpec, ImuSpec, WheelOdometrySpec};
@@ -107,6 +108,8 @@ pub(crate) struct Mount {
     topic: Option<String>,
     /// The same for any topic, by its output, such as `scan` or `depth`.
     topics: BTreeMap<String, String>,
+    /// A real device that stands in for it.
+    source: Option<Source>,
     /// The names of a camera's optical frames.
     colour_frame: Option<String>,
     depth_frame: Option<String>,
@@ -198,6 +201,7 @@ impl Rigger<'_> {
             rate_hz,
             topic: mount.topic,
             topics: mount.topics,
+            source: mount.source,
             device,
         };
         Ok((mount.enabled != Some(false) && rate_hz > 0.0).then_some((kind, sensor)))

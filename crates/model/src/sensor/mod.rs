@@ -23,6 +23,8 @@ pub struct Sensor {
     /// `depth_info`.
     pub topics: BTreeMap<String, String>,
     pub device: Device,
+    /// A real device that stands in for it.
+    pub source: Option<crate::hardware::Source>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -88,6 +88,10 @@ impl Lane {
         Lane { shears: vec![Shear::default(); stations], footprint, rebound_m: 0.0 }
     }
 
+    pub(crate) fn stations(&self) -> usize {
+        self.shears.len()
+    }
+
     /// The lane is off the ground.
     pub(super) fn lift(&mut self) {
         self.shears.fill(Shear::default());

@@ -1,0 +1,250 @@
+//! One step of the whole simulation.
+
+use headland_messages::{Collisions, Header, Text};
+use headland_model::sensor::Device;
+use headland_model::time::{Nanos, seconds};
+use headland_physics::{Environment, Target, Traffic};
+use headland_terrain::Ruts;
+
+use crate::channel::ChannelKind;
+use crate::plant::Plant;
+use crate::post::{Desk, Publication};
+use crate::simulation::{Failure, Simulation};
+use crate::state::State;
+use crate::{hardware, health, obstacles, pilot, score, sensing, telemetry, transforms};
+
+/// No ground robot goes this fast, or this far from the origin, unless its numbers have diverged.
+const DIVERGED_MPS: f64 = 1e3;
+const DIVERGED_M: f64 = 1e8;
+
+impl Simulation {
+    /// Advances the simulation by one step.
+    pub fn step(&mut self) -> Result<(), Failure> {
+        let faults_changed = self.update_faults();
+        pilot::drive_due(&self.plant, &mut self.state);
+        self.control();
+        self.survey_traffic();
+        self.move_robots()?;
+        self.state.time += self.plant.model.step;
+        let health_changed = self.assess() | hardware::watch(&self.plant, &mut self.state);
+        sensing::trace_lidars(&self.plant, &mut self.state);
+        sensing::sample_due(&self.plant, &mut self.state, &mut self.post);
+        self.publish(faults_changed || health_changed);
+        self.deliver(self.state.time);
+        let outcome = self.report_collisions(self.state.time);
+        let clock_hz = self.plant.model.settings.rates.clock;
+        if clock_hz == 0.0 || self.plant.is_due(clock_hz, self.state.time) || outcome.is_err() {
+            self.flush();
+        }
+        outcome
+    }
+
+    /// Ends a run: what was sampled but is still on its way leaves now.
+    pub fn finish(&mut self) -> Result<(), Failure> {
+        self.deliver(Nanos::MAX);
+        let outcome = self.report_collisions(Nanos::MAX);
+        self.flush();
+        outcome
+    }
+
+    /// Publishes what is known before the first step, or has changed with the model.
+    pub(crate) fn open(&mut self) {
+        let (plant, state) = (&self.plant, &mut self.state);
+        let mut sensors = plant.model.actors.iter().flat_map(|actor| &actor.sensors);
+        if sensors.any(|it| !matches!(it.device, Device::Imu(_) | Device::WheelOdometry(_))) {
+            self.post.install(|| drop(plant.scene().clone()));
+        }
+        sensing::trace_lidars(plant, state);
+        let mut desk = self.post.desk(&plant.channels, &mut state.mail, None);
+        desk.send(ChannelKind::Tf, || transforms::moving(plant, &state.robots, state.time));
+        self.publish_latched();
+        self.flush();
+    }
+
+    /// These have no stamp to wait for.
+    pub(crate) fn publish_latched(&mut self) {
+        let (plant, time, mut letters) = (&self.plant, self.state.time, Vec::new());
+        let mut desk = Desk {
+            channels: &plant.channels,
+            wanted: &self.post.wanted,
+            letters: &mut letters,
+            robot: None,
+        };
+        desk.send(ChannelKind::TfStatic, || transforms::fixed(plant));
+        for (robot, actor) in plant.model.actors.iter().enumerate() {
+            desk.robot = Some(robot);
+            desk.send(ChannelKind::Description, || Text { data: actor.robot.description.clone() });
+        }
+        self.post.outbox.extend(letters.into_iter().map(|(channel, message)| Publication {
+            channel,
+            time,
+            message,
+        }));
+    }
+
+    fn update_faults(&mut self) -> bool {
+        let State { faults, robots, time, .. } = &mut self.state;
+        let changed = faults.update(*time);
+        for (index, robot) in robots.iter_mut().enumerate().filter(|_| changed) {
+            self.plant.robots[index]
+                .machine
+                .impair(&mut robot.body, |joint| faults.impairment(index, joint));
+        }
+        changed
+    }
+
+    fn control(&mut self) {
+        let (plant, State { time, robots, faults, warnings, .. }) = (&self.plant, &mut self.state);
+        let (time, rate_hz) = (*time, plant.controller_rate_hz());
+        if !plant.is_due(rate_hz, time) {
+            return;
+        }
+        let timeout = plant.command_timeout();
+        for (index, (actor, robot)) in plant.model.actors.iter().zip(robots).enumerate() {
+            if robot.pilot.is_none() {
+                robot.helm.play(time, &actor.commands, faults.link(index));
+            }
+            let period =
+                robot.helm.ticked.replace(time).map_or(plant.period(rate_hz), |last| time - last);
+            let stop = Target::default();
+            let target = robot.helm.target(time, timeout).unwrap_or(&stop);
+            if plant.robots[index].machine.control(&mut robot.body, target, seconds(period)) {
+                warnings.once(time, &actor.name, "clamped", || {
+                    "clamped a command that is beyond its limits".into()
+                });
+            }
+        }
+    }
+
+    /// Robots all see each other as they stood before the step, so their order does not matter.
+    fn survey_traffic(&mut self) {
+        let (plant, robots) = (&self.plant, &self.state.robots);
+        let ends = self.state.time + plant.model.step;
+        let measures_clearance = plant.is_due(score::CLEARANCE_RATE_HZ, ends);
+        for (index, traffic) in self.traffic.iter_mut().enumerate() {
+            traffic.reset(&plant.model.world, &plant.obstacles, seconds(self.state.time));
+            let margin_m =
+                if measures_clearance { robots[index].score.clearance_range_m() } else { 0.0 };
+            let reach_m = plant.robots[index].reach_m + margin_m;
+            let at_m = robots[index].body.world_from_base().translation;
+            for (other, (vehicle, robot)) in plant.robots.iter().zip(robots).enumerate() {
+                let apart_m2 = at_m.distance_squared(robot.body.world_from_base().translation);
+                if other != index && apart_m2 < (reach_m + vehicle.reach_m).powi(2) {
+                    vehicle.machine.join(&robot.body, other, traffic);
+                }
+            }
+        }
+    }
+
+    fn move_robots(&mut self) -> Result<(), Failure> {
+        let (plant, State { time, ruts, robots, .. }) = (&self.plant, &mut self.state);
+        for (index, robot) in robots.iter_mut().enumerate() {
+            let (machine, at_m) =
+                (&plant.robots[index].machine, robot.body.world_from_base().translation);
+            machine.step(
+                &mut robot.body,
+                &mut environment(plant, &self.traffic[index], ruts),
+                &mut self.work,
+            );
+            let motion = machine.link_motion(&robot.body, 0);
+            let speed = motion.velocity_mps.length() + motion.angular_velocity_radps.length();
+            // Written so that NaN fails too.
+            let is_sound =
+                speed < DIVERGED_MPS && motion.world_from_frame.translation.length() < DIVERGED_M;
+            if !is_sound {
+                let robot = plant.model.actors[index].name.clone();
+                return Err(Failure::Diverged { time_s: seconds(*time), robot, at_m });
+            }
+        }
+        Ok(())
+    }
+
+    /// Scores and checks each robot. Returns whether any diagnostics have changed.
+    fn assess(&mut self) -> bool {
+        let (plant, State { time, robots, warnings, .. }) = (&self.plant, &mut self.state);
+        let mut changed = false;
+        for (index, robot) in robots.iter_mut().enumerate() {
+            robot.score.update(&robot.body, *time);
+            if plant.is_due(score::CLEARANCE_RATE_HZ, *time) {
+                let (machine, range_m) =
+                    (&plant.robots[index].machine, robot.score.clearance_range_m());
+                let nearer =
+                    machine.clearance(&robot.body, &plant.obstacles, &self.traffic[index], range_m);
+                robot.score.least_clearance_m =
+                    nearer.map(|(_, gap_m)| gap_m).or(robot.score.least_clearance_m);
+            }
+            changed |= health::check(plant, index, robot, *time, warnings);
+        }
+        changed
+    }
+
+    fn publish(&mut self, health_changed: bool) {
+        let (plant, time) = (&self.plant, self.state.time);
+        let diagnostics = (health_changed || plant.is_due(health::RATE_HZ, time))
+            .then(|| health::diagnostics(plant, &self.state));
+        let State { robots, mail, .. } = &mut self.state;
+        let mut desk = self.post.desk(&plant.channels, mail, None);
+        if let Some(diagnostics) = diagnostics {
+            desk.send(ChannelKind::Diagnostics, || diagnostics);
+        }
+        if plant.is_due(plant.model.settings.rates.transforms, time) {
+            desk.send(ChannelKind::Tf, || transforms::moving(plant, robots, time));
+        }
+        if plant.is_due(obstacles::RATE_HZ, time) {
+            desk.send(ChannelKind::Obstacles, || obstacles::message(&plant.model, time));
+        }
+        for (index, robot) in robots.iter_mut().enumerate() {
+            desk.robot = Some(index);
+            telemetry::publish_due(plant, index, robot, time, &mut desk);
+        }
+    }
+
+    /// Delivers the samples that are due by `time`.
+    fn deliver(&mut self, time: Nanos) {
+        let State { time: now, robots, mail, .. } = &mut self.state;
+        while let Some(mut parcel) = self.post.collect(mail, time) {
+            let stream = self.plant.robots[parcel.robot].instruments[parcel.sensor]
+                .stream
+                .named("corruption");
+            let robot = &mut robots[parcel.robot];
+            parcel.tampering.apply(
+                &mut parcel.letters,
+                &mut robot.instruments[parcel.sensor].frozen,
+                stream,
+            );
+            if let Some(pilot) = &mut robot.pilot {
+                pilot.receive(*now, &parcel.letters);
+            }
+            mail.delivered.append(&mut parcel.letters);
+        }
+    }
+
+    /// Publishes the collisions that are due by `due`.
+    fn report_collisions(&mut self, due: Nanos) -> Result<(), Failure> {
+        let (plant, State { time, robots, mail, .. }) = (&self.plant, &mut self.state);
+        let robots = robots.iter_mut().enumerate();
+        let collisions: Vec<_> = robots
+            .flat_map(|(index, robot)| robot.score.take_collisions(plant, index, due))
+            .collect();
+        let Some(first) = collisions.first() else { return Ok(()) };
+        let failure = Failure::Collision {
+            time_s: seconds(*time),
+            robot: first.robot.clone(),
+            obstacle: first.other.clone(),
+        };
+        let header = Header::new(*time, &plant.model.settings.frames.world);
+        self.post
+            .desk(&plant.channels, mail, None)
+            .send(ChannelKind::Collisions, || Collisions { header, collisions });
+        if plant.model.fail_on_collision { Err(failure) } else { Ok(()) }
+    }
+}
+
+pub(crate) fn environment<'a>(
+    plant: &'a Plant,
+    traffic: &'a Traffic,
+    ruts: &'a mut Ruts,
+) -> Environment<'a> {
+    let (world, step_s) = (&*plant.model.world, seconds(plant.model.step));
+    Environment { world, obstacles: &plant.obstacles, traffic, ruts, guides: &[], step_s }
+}
