@@ -76,7 +76,7 @@ impl<'a, S: Simd> Beam<'a, S> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn cast(&mut self, group: &'a Group, walker: &mut Walker<'a>) {
         let (simd, view_from_world) = (self.x.simd, self.view_from_world);
         outlined!(simd, walker.walk(simd, group, &view_from_world, self));

@@ -124,7 +124,7 @@ impl<'a> Job<'a> {
         for (index, tile) in tiles.iter().enumerate() {
             raster.clear(tile, self.far_m);
             for group in [&self.snapshot.bodies, &scene.objects] {
-                outlined!(simd, walker.walk(simd, group, &self.optical_from_world, &mut raster));
+                raster.draw_group(simd, group, &self.optical_from_world, &mut walker);
             }
             for row in 0..tile.size[1].div_ceil(BLOCK) {
                 for column in 0..tile.size[0].div_ceil(BLOCK) {
@@ -133,7 +133,7 @@ impl<'a> Job<'a> {
                     let corner = [index * TILE_WIDTH + column * BLOCK, row * BLOCK];
                     put(band.depth_m, band.width, corner, &block.depth_m);
                     if !band.radiance[0].is_empty() {
-                        let radiance = outlined!(simd, shader.radiance(&block, &raster.drawn));
+                        let radiance = shader.radiance(&block, &raster.drawn);
                         put(band.radiance[0], band.width, corner, &radiance.x);
                         put(band.radiance[1], band.width, corner, &radiance.y);
                         put(band.radiance[2], band.width, corner, &radiance.z);

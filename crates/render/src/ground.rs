@@ -163,7 +163,7 @@ impl Ground {
             let t = -origins.z / directions.z;
             hits.t = (t.simd_ge(0.0) & t.simd_lt(limit)).select(t, hits.t);
         } else {
-            hits = outlined!(simd, self.march(origins, directions, limit));
+            hits = self.march(origins, directions, limit);
         }
         hits.rise = [hits.rise[0] + self.gradient.x, hits.rise[1] + self.gradient.y];
         hits
@@ -185,10 +185,20 @@ impl Ground {
         (at.z - sum.height_m, sum)
     }
 
+    #[inline(never)]
+    fn march<S: Simd>(
+        &self,
+        origins: Vectors<S>,
+        directions: Vectors<S>,
+        limit: Floats<S>,
+    ) -> GroundHits<S> {
+        outlined!(limit.simd, self.march_lanes(origins, directions, limit))
+    }
+
     /// Steps as far as the steepest slope allows (Hart's sphere tracing, 1996) until a step ends
     /// below the ground, then closes in by false position.
     #[inline(always)]
-    fn march<S: Simd>(
+    fn march_lanes<S: Simd>(
         &self,
         origins: Vectors<S>,
         directions: Vectors<S>,

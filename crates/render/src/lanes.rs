@@ -48,7 +48,8 @@ macro_rules! scalar_in_tests {
     };
 }
 
-/// Compiles the work as a function of its own, with the instructions of its SIMD level.
+/// Compiles the work with the instructions of its SIMD level. As the body of an `#[inline(never)]`
+/// function it is compiled once for each level, however many kernels call it.
 macro_rules! outlined {
     ($simd:expr, $work:expr) => {
         fearless_simd::Simd::vectorize(

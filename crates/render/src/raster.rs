@@ -6,11 +6,12 @@
 
 use std::hint::select_unpredictable;
 
-use glamx::Vec3;
+use glamx::{Affine3A, Vec3};
 
 use crate::lanes::*;
 use crate::lens::{BLOCK, LensTile, NEAR_M, TILE_BLOCKS, TILE_COLUMNS};
-use crate::walk::{Bundle, Frustum, Source};
+use crate::scene::Group;
+use crate::walk::{Bundle, Frustum, Source, Walker};
 
 pub(crate) const NOTHING: u32 = u32::MAX;
 
@@ -56,6 +57,17 @@ impl<'a> Raster<'a> {
         self.inverse_depths.fill(Stored([far_m.recip(); LANES]));
         self.nearest.fill(Stored([NOTHING; LANES]));
         self.drawn.clear();
+    }
+
+    #[inline(never)]
+    pub(crate) fn draw_group<S: Simd>(
+        &mut self,
+        simd: S,
+        group: &'a Group,
+        optical_from_world: &Affine3A,
+        walker: &mut Walker<'a>,
+    ) {
+        outlined!(simd, walker.walk(simd, group, optical_from_world, self));
     }
 
     /// The first and last column or row of pixels whose rays may lie in a range. `whole` lanes get

@@ -34,7 +34,7 @@ impl Snapshot<'_> {
     /// Each ray's first hit between two distances. This is fastest when each ray is much like the
     /// one before it. It runs on the calling thread.
     pub fn cast(&self, rays: &[Ray], near_m: f32, far_m: f32) -> Vec<Option<Hit>> {
-        dispatch!(self.scene.level, simd => self.cast_beams(simd, rays, near_m, far_m, true))
+        self.cast_at(rays, near_m, far_m, true)
     }
 
     /// Like [`Snapshot::cast`], but as if there were nothing but the bodies.
@@ -42,7 +42,11 @@ impl Snapshot<'_> {
         if self.bodies.instances.is_empty() {
             return vec![None; rays.len()];
         }
-        dispatch!(self.scene.level, simd => self.cast_beams(simd, rays, near_m, far_m, false))
+        self.cast_at(rays, near_m, far_m, false)
+    }
+
+    fn cast_at(&self, rays: &[Ray], near_m: f32, far_m: f32, with_world: bool) -> Vec<Option<Hit>> {
+        dispatch!(self.scene.level, simd => self.cast_beams(simd, rays, near_m, far_m, with_world))
     }
 
     #[inline(always)]

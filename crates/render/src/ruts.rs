@@ -86,10 +86,29 @@ impl<'a> RutReader<'a> {
         directions: Vectors<S>,
         hits: &mut GroundHits<S>,
     ) {
-        let (simd, on_ground) = (hits.t.simd, hits.t.simd_lt(f32::INFINITY));
-        if self.ruts.is_empty() || on_ground.all_false() {
-            return;
+        if !self.ruts.is_empty() && hits.t.simd_lt(f32::INFINITY).any_true() {
+            self.deepen_apart(origins, directions, hits);
         }
+    }
+
+    #[inline(never)]
+    fn deepen_apart<S: Simd>(
+        &mut self,
+        origins: Vectors<S>,
+        directions: Vectors<S>,
+        hits: &mut GroundHits<S>,
+    ) {
+        outlined!(hits.t.simd, self.deepen_lanes(origins, directions, hits));
+    }
+
+    #[inline(always)]
+    fn deepen_lanes<S: Simd>(
+        &mut self,
+        origins: Vectors<S>,
+        directions: Vectors<S>,
+        hits: &mut GroundHits<S>,
+    ) {
+        let (simd, on_ground) = (hits.t.simd, hits.t.simd_lt(f32::INFINITY));
         let at = origins + directions * hits.t;
         let (x, y) = (at.x * self.cells_per_m - 0.5, at.y * self.cells_per_m - 0.5);
         let (most, least) = (splat(simd, f32::MAX), splat(simd, f32::MIN));

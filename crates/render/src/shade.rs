@@ -35,8 +35,13 @@ pub(crate) struct Shader<'a> {
 }
 
 impl Shader<'_> {
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn radiance<S: Simd>(&mut self, block: &Block<S>, drawn: &[Drawn]) -> Vectors<S> {
+        outlined!(block.x.simd, self.shade(block, drawn))
+    }
+
+    #[inline(always)]
+    fn shade<S: Simd>(&mut self, block: &Block<S>, drawn: &[Drawn]) -> Vectors<S> {
         let (simd, light) = (block.x.simd, &self.scene.light);
         let length = block.directions.dot(block.directions).sqrt();
         let gaze = block.directions * length.recip();

@@ -72,6 +72,12 @@ impl Camera {
         }
     }
 
+    /// Gives the colour and the depth optical frame other names.
+    pub fn with_optical_frames(mut self, [colour, depth]: [&str; 2]) -> Camera {
+        (self.colour.frame, self.depth.frame) = (colour.to_owned(), depth.to_owned());
+        self
+    }
+
     /// The colour and the depth optical frame: each one's name, and its pose in the camera's frame.
     pub fn optical_frames(&self) -> [(&str, Pose); 2] {
         [&self.colour, &self.depth]

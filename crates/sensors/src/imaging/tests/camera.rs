@@ -192,6 +192,11 @@ fn no_output_depends_on_the_others_or_on_the_thread_count() {
     let only_points = take(2, CameraOutputs { points: true, ..Default::default() });
     assert!(only_points == Capture { points: all.points, ..Default::default() });
     assert!(take(2, CameraOutputs::default()) == Capture::default());
+    let renamed = camera.with_optical_frames(["rgb", "stereo"]);
+    assert_eq!(
+        [renamed.colour_info(0), renamed.depth_info(0)].map(|info| info.header.frame_id),
+        ["rgb", "stereo"]
+    );
 }
 
 #[test]
