@@ -1,0 +1,38 @@
+//! The `headland` command. Each subcommand is a module with its `Arguments` and a `run`.
+
+mod map;
+mod run;
+mod scenario;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A simulator for off-road robots, with soil and sensors.
+#[derive(Parser)]
+#[command(name = "headland", version)]
+#[command(after_help = "Exit status: 0 done, 1 the run failed, 2 bad input.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Arguments),
+    Map(map::Arguments),
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Run(arguments) => run::run(arguments),
+        Command::Map(arguments) => map::run(arguments),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            headland_runner::exit_code(&error)
+        }
+    }
+}

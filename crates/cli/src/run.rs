@@ -1,0 +1,137 @@
+//! `headland run`: a simulation without ROS, as fast as it goes.
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use headland_model::time::{NANOS_PER_SECOND, Nanos, seconds};
+use headland_runner::{Bag, Runner, Sink, default_threads, qualified, stop_on_signal};
+use headland_sim::RobotSummary;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::scenario::{Scenario, load, positive};
+
+const DEFAULT_DURATION: Nanos = 60 * NANOS_PER_SECOND;
+
+/// Simulate without ROS, as fast as possible
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    scenario: Scenario,
+    /// Write every topic to this new rosbag2 folder
+    #[arg(long, value_name = "DIR")]
+    bag: Option<PathBuf>,
+    /// Simulated seconds [default: the scenario's, else 60]
+    #[arg(long, value_name = "S", value_parser = positive, allow_negative_numbers = true)]
+    duration: Option<f64>,
+    /// Threads for lidars and cameras; the output is the same for any number [default: every core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    sim_time_s: f64,
+    wall_time_s: f64,
+    load_time_s: f64,
+    messages: serde_json::Map<String, serde_json::Value>,
+    warnings: Vec<String>,
+    robots: Vec<RobotSummary>,
+    /// Why the run ended early.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let loading = Instant::now();
+    let mut source = arguments.scenario.source();
+    source.overrides.extend(arguments.duration.map(|duration| format!("duration_s={duration:?}")));
+    let (model, mut warnings) = load(&source)?;
+    let provenance = source.provenance(&model);
+    let threads = arguments.threads.and_then(|count| NonZeroUsize::new(count.into()));
+    let mut runner = Runner::new(model, threads.unwrap_or_else(default_threads))
+        .with_context(|| source.scenario.clone())?;
+    let create = |folder: PathBuf| Bag::create(&folder, runner.topics(), "", provenance);
+    let mut bag = arguments.bag.map(create).transpose()?;
+    let load_time_s = loading.elapsed().as_secs_f64();
+
+    let running = Instant::now();
+    let mut sinks: Vec<&mut dyn Sink> = bag.iter_mut().map(|bag| bag as _).collect();
+    let outcome = simulate(&mut runner, &mut sinks, &mut warnings);
+    let outcome = outcome.and(bag.map_or(Ok(()), Bag::finish));
+
+    let counts = runner.counts().map(|(topic, count)| (qualified("", &topic.name), count.into()));
+    let summary = Summary {
+        sim_time_s: seconds(runner.simulation.time()),
+        wall_time_s: running.elapsed().as_secs_f64(),
+        load_time_s,
+        messages: counts.collect(),
+        warnings,
+        robots: runner.simulation.summary(),
+        error: outcome.as_ref().err().map(|error| format!("{error:#}")),
+    };
+    let text =
+        if arguments.json { serde_json::to_string_pretty(&summary)? } else { summary.in_words() };
+    outcome.and(writeln!(std::io::stdout(), "{text}").context("cannot print the results"))
+}
+
+fn simulate(
+    runner: &mut Runner,
+    sinks: &mut [&mut dyn Sink],
+    warnings: &mut Vec<String>,
+) -> Result<()> {
+    let end = runner.simulation.model().duration.unwrap_or(DEFAULT_DURATION);
+    let stop = stop_on_signal()?;
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} simulated s, {eta} left")?;
+    let progress = ProgressBar::new(seconds(end).ceil() as u64).with_style(style);
+    while runner.simulation.time() < end && !stop.load(Ordering::Relaxed) {
+        let outcome = runner.step(sinks);
+        for warning in runner.simulation.take_warnings() {
+            progress.suspend(|| eprintln!("warning: {warning}"));
+            warnings.push(warning);
+        }
+        outcome?;
+        let whole_seconds = (runner.simulation.time() / NANOS_PER_SECOND) as u64;
+        if whole_seconds != progress.position() {
+            progress.set_position(whole_seconds);
+        }
+    }
+    runner.finish(sinks)?;
+    let time = runner.simulation.time();
+    ensure!(time >= end, "interrupted at {:.3} s", seconds(time));
+    Ok(())
+}
+
+impl Summary {
+    fn in_words(&self) -> String {
+        let Summary { sim_time_s, wall_time_s, load_time_s, .. } = self;
+        let count: u64 = self.messages.values().filter_map(serde_json::Value::as_u64).sum();
+        let speed = sim_time_s / wall_time_s;
+        let run = format!(
+            "Simulated {sim_time_s:.2} s in {wall_time_s:.2} s ({speed:.1} × real time), \
+             after {load_time_s:.2} s of loading: {count} messages"
+        );
+        let robots =
+            self.robots.iter().map(|robot| format!("{}: {}", robot.name, robot_in_words(robot)));
+        [run].into_iter().chain(robots).collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn robot_in_words(robot: &RobotSummary) -> String {
+    let RobotSummary { distance_m, energy_j, collisions, pose, .. } = robot;
+    let drive = format!(
+        "drove {distance_m:.2} m on {energy_j:.0} J to x = {:.2} m, y = {:.2} m, yaw = {:.1}°; \
+         collisions: {collisions}",
+        pose.x_m, pose.y_m, pose.yaw_deg
+    );
+    let clearance = robot.least_clearance_m.map(|gap_m| format!("; least clearance: {gap_m:.2} m"));
+    let goal = robot.time_to_goal_s.map(|time_s| format!("; at its goal after {time_s:.1} s"));
+    [drive].into_iter().chain(clearance).chain(goal).collect()
+}

@@ -1,0 +1,35 @@
+//! A scenario as the user named it.
+
+use std::collections::BTreeMap;
+
+use headland_load::{Loaded, Override};
+use headland_model::scenario::Model;
+
+use crate::BadInput;
+
+#[derive(Debug, Clone)]
+pub struct Source {
+    /// A file or a built-in name.
+    pub scenario: String,
+    /// Each `KEY=VALUE`; later ones win.
+    pub overrides: Vec<String>,
+}
+
+impl Source {
+    pub fn load(&self) -> Result<Loaded, BadInput> {
+        let overrides = self.overrides.iter().map(|text| text.parse::<Override>());
+        let overrides = overrides.collect::<Result<Vec<_>, _>>().map_err(BadInput::new)?;
+        headland_load::scenario(&self.scenario, &overrides).map_err(BadInput::new)
+    }
+
+    /// What a bag stores about the run that made it.
+    pub fn provenance(&self, model: &Model) -> BTreeMap<String, String> {
+        let entries = [
+            ("headland_version", env!("CARGO_PKG_VERSION").into()),
+            ("scenario", self.scenario.clone()),
+            ("overrides", self.overrides.join("\n")),
+            ("seed", model.seed.to_string()),
+        ];
+        entries.into_iter().map(|(key, value)| (key.into(), value)).collect()
+    }
+}
