@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.16)
+project(headland_msgs)
+
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(geometry_msgs REQUIRED)
+find_package(std_msgs REQUIRED)
+
+rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/Collision.msg
+  msg/Collisions.msg
+  msg/Energy.msg
+  msg/Obstacle.msg
+  msg/Obstacles.msg
+  msg/TerrainContact.msg
+  msg/TerrainContacts.msg
+  srv/InjectFault.srv
+  DEPENDENCIES geometry_msgs std_msgs
+)
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

@@ -1,0 +1,4 @@
+# One entry for each wheel or track of a robot.
+
+std_msgs/Header header
+TerrainContact[] contacts

@@ -1,0 +1,9 @@
+//! Headland's ROS 2 nodes. This is the only crate that links r2r.
+
+mod parameters;
+mod remapping;
+mod ros;
+mod simulator;
+mod topics;
+
+pub use simulator::native_node;

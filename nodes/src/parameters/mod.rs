@@ -1,0 +1,161 @@
+//! The parameter services. r2r's own refuse an integer for a double, and announce no changes.
+
+mod values;
+
+use anyhow::Result;
+use r2r::rcl_interfaces::msg::{
+    ListParametersResult, Parameter, ParameterDescriptor, ParameterEvent, SetParametersResult,
+};
+use r2r::rcl_interfaces::srv::{
+    DescribeParameters, GetParameterTypes, GetParameters, ListParameters, SetParameters,
+    SetParametersAtomically,
+};
+use serde_json::Value;
+
+use crate::ros::{Requests, Ros};
+pub(crate) use values::{Values, flat, given, laid_over};
+use values::{replacement, to_message};
+
+pub(crate) struct Parameters {
+    store: Store,
+    get: Requests<GetParameters::Service>,
+    types: Requests<GetParameterTypes::Service>,
+    list: Requests<ListParameters::Service>,
+    describe: Requests<DescribeParameters::Service>,
+    set: Requests<SetParameters::Service>,
+    set_atomically: Requests<SetParametersAtomically::Service>,
+}
+
+struct Store {
+    values: Values,
+    is_changeable: fn(&str) -> bool,
+    events: r2r::Publisher<ParameterEvent>,
+    node_name: String,
+}
+
+/// Puts new values into effect, all or none, or says why not.
+type Apply<'a> = &'a mut dyn FnMut(&Values) -> Result<(), String>;
+
+impl Parameters {
+    pub(crate) fn new(
+        ros: &mut Ros,
+        values: Values,
+        is_changeable: fn(&str) -> bool,
+    ) -> Result<Self> {
+        let events =
+            ros.node.create_publisher("/parameter_events", r2r::QosProfile::parameter_events())?;
+        let store =
+            Store { values, is_changeable, events, node_name: ros.node.fully_qualified_name()? };
+        store.announce(ParameterEvent {
+            new_parameters: messages(&store.values),
+            ..ParameterEvent::default()
+        });
+        Ok(Self {
+            store,
+            get: ros.serve("get_parameters")?,
+            types: ros.serve("get_parameter_types")?,
+            list: ros.serve("list_parameters")?,
+            describe: ros.serve("describe_parameters")?,
+            set: ros.serve("set_parameters")?,
+            set_atomically: ros.serve("set_parameters_atomically")?,
+        })
+    }
+
+    pub(crate) fn answer(&mut self, ros: &Ros, apply: Apply) {
+        let store = &mut self.store;
+        self.get.answer(ros, |request| GetParameters::Response {
+            values: request.names.iter().map(|name| to_message(store.get(name))).collect(),
+        });
+        self.types.answer(ros, |request| GetParameterTypes::Response {
+            types: request.names.iter().map(|name| store.describe(name).type_).collect(),
+        });
+        self.list.answer(ros, |request| ListParameters::Response { result: store.list(request) });
+        self.describe.answer(ros, |request| DescribeParameters::Response {
+            descriptors: request.names.iter().map(|name| store.describe(name)).collect(),
+        });
+        self.set.answer(ros, |request| SetParameters::Response {
+            results: request.parameters.chunks(1).map(|one| store.set(one, apply)).collect(),
+        });
+        self.set_atomically.answer(ros, |request| SetParametersAtomically::Response {
+            result: store.set(&request.parameters, apply),
+        });
+    }
+}
+
+fn messages(values: &Values) -> Vec<Parameter> {
+    let message =
+        |(name, value): (&String, _)| Parameter { name: name.clone(), value: to_message(value) };
+    values.iter().map(message).collect()
+}
+
+impl Store {
+    fn get(&self, name: &str) -> &Value {
+        self.values.get(name).unwrap_or(&Value::Null)
+    }
+
+    fn describe(&self, name: &str) -> ParameterDescriptor {
+        ParameterDescriptor {
+            name: name.into(),
+            type_: to_message(self.get(name)).type_,
+            read_only: !(self.is_changeable)(name),
+            ..ParameterDescriptor::default()
+        }
+    }
+
+    fn list(&self, request: &ListParameters::Request) -> ListParametersResult {
+        let is_shallow =
+            |rest: &str| request.depth == 0 || (rest.matches('.').count() as u64) < request.depth;
+        let is_under = |name: &str, prefix: &str| {
+            let rest = name.strip_prefix(prefix).and_then(|rest| rest.strip_prefix('.'));
+            name == prefix || rest.is_some_and(is_shallow)
+        };
+        let is_listed = |name: &&String| match request.prefixes.as_slice() {
+            [] => is_shallow(name),
+            prefixes => prefixes.iter().any(|prefix| is_under(name, prefix)),
+        };
+        let names: Vec<String> = self.values.keys().filter(is_listed).cloned().collect();
+        let mut prefixes: Vec<String> =
+            names.iter().filter_map(|name| Some(name.rsplit_once('.')?.0.into())).collect();
+        prefixes.sort();
+        prefixes.dedup();
+        ListParametersResult { names, prefixes }
+    }
+
+    fn set(&mut self, parameters: &[Parameter], apply: Apply) -> SetParametersResult {
+        let result = self.changes(parameters).and_then(|changes| {
+            apply(&changes)?;
+            let changed_parameters = messages(&changes);
+            self.announce(ParameterEvent { changed_parameters, ..ParameterEvent::default() });
+            self.values.extend(changes);
+            Ok(())
+        });
+        SetParametersResult { successful: result.is_ok(), reason: result.err().unwrap_or_default() }
+    }
+
+    fn changes(&self, parameters: &[Parameter]) -> Result<Values, String> {
+        let change = |Parameter { name, value }: &Parameter| {
+            let current = self.values.get(name).ok_or_else(|| unknown(name, &self.values))?;
+            if !(self.is_changeable)(name) {
+                return Err(format!("{name} can only be set at start-up"));
+            }
+            let value = replacement(current, value).map_err(|rule| format!("{name} {rule}"))?;
+            Ok((name.clone(), value))
+        };
+        parameters.iter().map(change).collect()
+    }
+
+    fn announce(&self, mut event: ParameterEvent) {
+        event.node.clone_from(&self.node_name);
+        // The change stands whether or not its announcement arrives.
+        let _ = self.events.publish(&event);
+    }
+}
+
+/// Says that there is no such parameter, and which of `known` is nearest.
+pub(crate) fn unknown(name: &str, known: &Values) -> String {
+    let nearest = known.keys().min_by_key(|known| strsim::damerau_levenshtein(name, known));
+    format!(
+        "there is no parameter {name}; the nearest is {}",
+        nearest.map_or("none", String::as_str)
+    )
+}

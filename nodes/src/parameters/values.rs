@@ -1,0 +1,130 @@
+//! Parameter values, held as JSON so that any serde struct can be a set of parameters.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use headland_runner::BadInput;
+use r2r::ParameterValue as Given;
+use r2r::rcl_interfaces::msg::{ParameterType, ParameterValue};
+use serde_json::{Number, Value};
+
+/// By dotted name.
+pub(crate) type Values = BTreeMap<String, Value>;
+
+/// The parameters on the command line and in parameter files.
+pub(crate) fn given(node: &r2r::Node) -> Result<Values> {
+    let parameters = node.params.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    let convert = |(name, parameter): (&String, &r2r::Parameter)| {
+        let value = match parameter.value.clone() {
+            Given::Bool(value) => Some(value.into()),
+            Given::Integer(value) => Some(value.into()),
+            Given::Double(value) => finite(value),
+            Given::String(value) => Some(value.into()),
+            Given::BoolArray(values) => Some(values.into()),
+            Given::ByteArray(values) => Some(values.into()),
+            Given::IntegerArray(values) => Some(values.into()),
+            Given::DoubleArray(values) => values.into_iter().map(finite).collect(),
+            Given::StringArray(values) => Some(values.into()),
+            Given::NotSet => Some(Value::Null),
+        };
+        let not_finite = || BadInput::new(format!("parameter {name} must be a finite number"));
+        Ok((name.clone(), value.ok_or_else(not_finite)?))
+    };
+    parameters.iter().map(convert).collect()
+}
+
+fn finite(value: f64) -> Option<Value> {
+    Number::from_f64(value).map(Value::Number)
+}
+
+/// Each leaf of `tree` under its dotted path.
+pub(crate) fn flat(tree: &impl serde::Serialize) -> Result<Values> {
+    let mut values = Values::new();
+    flatten("", serde_json::to_value(tree)?, &mut values);
+    Ok(values)
+}
+
+fn flatten(prefix: &str, tree: Value, values: &mut Values) {
+    let Value::Object(children) = tree else {
+        values.insert(prefix.into(), tree);
+        return;
+    };
+    for (key, child) in children {
+        let name = if prefix.is_empty() { key } else { format!("{prefix}.{key}") };
+        flatten(&name, child, values);
+    }
+}
+
+/// `base` with those of `values` laid over it whose name is `prefix` and a path in `base`.
+pub(crate) fn laid_over<T>(base: &T, prefix: &str, values: &Values) -> Result<T, String>
+where
+    T: serde::Serialize + serde::de::DeserializeOwned,
+{
+    let mut tree = serde_json::to_value(base).map_err(|error| error.to_string())?;
+    for (name, value) in values {
+        let Some(path) = name.strip_prefix(prefix) else { continue };
+        let pointer =
+            if prefix.is_empty() { format!(".{path}") } else { path.into() }.replace('.', "/");
+        if let Some(leaf) = tree.pointer_mut(&pointer) {
+            *leaf = value.clone();
+            T::deserialize(&tree).map_err(|error| format!("parameter {name}: {error}"))?;
+        }
+    }
+    T::deserialize(&tree).map_err(|error| error.to_string())
+}
+
+pub(super) fn to_message(value: &Value) -> ParameterValue {
+    let mut message = ParameterValue::default();
+    message.type_ = match value {
+        Value::Bool(value) => {
+            message.bool_value = *value;
+            ParameterType::PARAMETER_BOOL as u8
+        }
+        Value::Number(number) if let Some(integer) = number.as_i64() => {
+            message.integer_value = integer;
+            ParameterType::PARAMETER_INTEGER as u8
+        }
+        Value::Number(number) => {
+            message.double_value = number.as_f64().unwrap_or_default();
+            ParameterType::PARAMETER_DOUBLE as u8
+        }
+        Value::String(text) => {
+            message.string_value.clone_from(text);
+            ParameterType::PARAMETER_STRING as u8
+        }
+        Value::Array(items) if items.iter().all(Value::is_string) => {
+            message.string_array_value =
+                items.iter().flat_map(Value::as_str).map(Into::into).collect();
+            ParameterType::PARAMETER_STRING_ARRAY as u8
+        }
+        Value::Array(items) => {
+            message.double_array_value = items.iter().flat_map(Value::as_f64).collect();
+            ParameterType::PARAMETER_DOUBLE_ARRAY as u8
+        }
+        Value::Null | Value::Object(_) => ParameterType::PARAMETER_NOT_SET as u8,
+    };
+    message
+}
+
+/// The value in `message`, if it can take the place of `current`. An integer does for a double.
+pub(super) fn replacement(
+    current: &Value,
+    message: &ParameterValue,
+) -> Result<Value, &'static str> {
+    const BOOL: u8 = ParameterType::PARAMETER_BOOL as u8;
+    const INTEGER: u8 = ParameterType::PARAMETER_INTEGER as u8;
+    const DOUBLE: u8 = ParameterType::PARAMETER_DOUBLE as u8;
+    const STRING: u8 = ParameterType::PARAMETER_STRING as u8;
+    match (to_message(current).type_, message.type_) {
+        (BOOL, BOOL) => Ok(message.bool_value.into()),
+        (BOOL, _) => Err("must be true or false"),
+        (INTEGER, INTEGER) => Ok(message.integer_value.into()),
+        (INTEGER, _) => Err("must be an integer"),
+        (DOUBLE, INTEGER) => Ok((message.integer_value as f64).into()),
+        (DOUBLE, DOUBLE) => finite(message.double_value).ok_or("must be a finite number"),
+        (DOUBLE, _) => Err("must be a number"),
+        (STRING, STRING) => Ok(message.string_value.clone().into()),
+        (STRING, _) => Err("must be a string"),
+        _ => Err("can only be set at start-up"),
+    }
+}

@@ -1,0 +1,111 @@
+//! A node's life: start, spin, log and exit. Everything happens on the calling thread.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use futures_util::{FutureExt, Stream, StreamExt};
+use headland_runner::{BadInput, exit_code};
+use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport};
+
+pub(crate) struct Ros {
+    pub node: r2r::Node,
+    logger: String,
+    stop: Arc<AtomicBool>,
+}
+
+/// Runs `body` as the node `name`, and turns its result into the process's exit status.
+pub(crate) fn run(name: &str, body: impl FnOnce(&mut Ros) -> Result<()>) -> ExitCode {
+    let mut ros = match Ros::start(name) {
+        Ok(ros) => ros,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            return exit_code(&error);
+        }
+    };
+    match body(&mut ros) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            r2r::log_error!(&ros.logger, "{error:#}");
+            exit_code(&error)
+        }
+    }
+}
+
+impl Ros {
+    fn start(name: &str) -> Result<Self> {
+        let stop = headland_runner::stop_on_signal()?;
+        let node = r2r::Node::create(context()?, name, "").context("cannot start the node")?;
+        Ok(Self { logger: node.logger().into(), node, stop })
+    }
+
+    /// False once Ctrl-C or a request to terminate has come.
+    pub(crate) fn is_running(&self) -> bool {
+        !self.stop.load(Ordering::Relaxed)
+    }
+
+    /// Waits at most `timeout`, and takes one message for each subscription and service.
+    pub(crate) fn spin(&mut self, timeout: Duration) {
+        self.node.spin_once(timeout);
+    }
+
+    pub(crate) fn info(&self, text: &str) {
+        r2r::log_info!(&self.logger, "{text}");
+    }
+
+    pub(crate) fn warn(&self, text: &str) {
+        r2r::log_warn!(&self.logger, "{text}");
+    }
+
+    /// Serves `~/name`.
+    pub(crate) fn serve<S: WrappedServiceTypeSupport + 'static>(
+        &mut self,
+        name: &str,
+    ) -> Result<Requests<S>> {
+        let requests =
+            self.node.create_service(&format!("~/{name}"), QosProfile::services_default());
+        Ok(Queue::new(requests.with_context(|| format!("cannot serve {name}"))?))
+    }
+}
+
+/// The process's ROS context. r2r panics on a malformed command line, which is bad input.
+pub(crate) fn context() -> Result<r2r::Context> {
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let created = std::panic::catch_unwind(r2r::Context::create);
+    std::panic::set_hook(hook);
+    let context = created.map_err(|panic| {
+        let cause = panic.downcast_ref::<String>().map_or("", String::as_str);
+        BadInput::new(format!("cannot start ROS with these arguments: {cause}"))
+    })?;
+    Ok(context?)
+}
+
+/// What a subscription or service has received. r2r holds only 11, so empty it after each spin.
+pub(crate) struct Queue<T>(Box<dyn Stream<Item = T> + Unpin>);
+
+pub(crate) type Requests<S> = Queue<ServiceRequest<S>>;
+
+impl<T> Queue<T> {
+    pub(crate) fn new(stream: impl Stream<Item = T> + Unpin + 'static) -> Self {
+        Self(Box::new(stream))
+    }
+
+    pub(crate) fn pop(&mut self) -> Option<T> {
+        self.0.next().now_or_never().flatten()
+    }
+}
+
+impl<S: WrappedServiceTypeSupport + 'static> Requests<S> {
+    /// Answers every waiting request. A client that has gone is no fault of this node.
+    pub(crate) fn answer(&mut self, ros: &Ros, mut reply: impl FnMut(&S::Request) -> S::Response) {
+        while let Some(request) = self.pop() {
+            let response = reply(&request.message);
+            if let Err(error) = request.respond(response) {
+                ros.warn(&format!("a service's reply was not delivered: {error}"));
+            }
+        }
+    }
+}
