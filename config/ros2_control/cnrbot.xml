@@ -1,0 +1,50 @@
+<!-- Added to urdf/cnrbot.urdf by ros2_control.launch.py. -->
+<ros2_control name="cnrbot" type="system">
+  <hardware>
+    <plugin>joint_state_topic_hardware_interface/JointStateTopicSystem</plugin>
+    <param name="joint_commands_topic">/robot_joint_commands</param>
+    <param name="joint_states_topic">/robot_joint_states</param>
+    <!-- Send every command, also one that is already met: silence stops the robot. -->
+    <param name="trigger_joint_command_threshold">-1</param>
+  </hardware>
+  <joint name="front_left_steering_joint">
+    <command_interface name="position"/>
+    <state_interface name="position"/>
+    <state_interface name="velocity"/>
+  </joint>
+  <joint name="front_right_steering_joint">
+    <command_interface name="position"/>
+    <state_interface name="position"/>
+    <state_interface name="velocity"/>
+  </joint>
+  <joint name="rear_left_steering_joint">
+    <command_interface name="position"/>
+    <state_interface name="position"/>
+    <state_interface name="velocity"/>
+  </joint>
+  <joint name="rear_right_steering_joint">
+    <command_interface name="position"/>
+    <state_interface name="position"/>
+    <state_interface name="velocity"/>
+  </joint>
+  <joint name="front_left_wheel_joint">
+    <command_interface name="velocity"/>
+    <state_interface name="position"/>
+    <state_interface name="velocity"/>
+  </joint>
+  <joint name="front_right_wheel_joint">
+    <command_interface name="velocity"/>
+    <state_interface name="position"/>
+    <state_interface name="velocity"/>
+  </joint>
+  <joint name="rear_left_wheel_joint">
+    <command_interface name="velocity"/>
+    <state_interface name="position"/>
+    <state_interface name="velocity"/>
+  </joint>
+  <joint name="rear_right_wheel_joint">
+    <command_interface name="velocity"/>
+    <state_interface name="position"/>
+    <state_interface name="velocity"/>
+  </joint>
+</ros2_control>

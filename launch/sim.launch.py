@@ -1,0 +1,106 @@
+"""Starts the simulator, and on request RViz, a joystick driver and a recorder."""
+
+import shlex
+import subprocess
+from pathlib import Path
+from typing import List  # noqa: UP035 (launch accepts no other spelling)
+
+from ament_index_python.packages import get_package_prefix, get_package_share_directory
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+ARGUMENTS = [
+    ("scenario", "polibot", "A file or a built-in name; a robot's name puts it in the vineyard"),
+    ("robot", "", "Replaces the scenario's first robot: polibot, cnrbot or a file"),
+    ("world", "", "Replaces the scenario's world: vineyard, flat or a file"),
+    ("topics", "", "native or drivers; by default as the scenario says"),
+    ("rviz", "false", "Whether to start RViz"),
+    ("joy", "false", "Whether to start the joystick driver"),
+    ("record", "false", "true, or a new folder, to record every topic with ros2 bag"),
+    ("set", "", "Scenario keys to override, such as 'seed=2 world.terrain.soil=dry_sand'"),
+    ("parameters", "", "A ROS parameter file for native_node"),
+    ("save_map", "", "A new YAML file in which to save the world's occupancy map first"),
+]
+
+# RViz's configuration has the native names.
+DRIVER_TOPICS = [
+    ("/sensors/inertial_navigation_system/odometry", "/ground_truth/odom"),
+    ("/sensors/wheels/odometry", "/odom"),
+    ("/sensors/lidar/points", "/velodyne_points"),
+    ("/sensors/lidar/scan", "/scan"),
+    ("/sensors/camera/mono/image/raw", "/camera/camera/color/image_raw"),
+    ("/sensors/camera/depth/image/raw", "/camera/camera/depth/image_rect_raw"),
+]
+SIM_TIME = {"use_sim_time": True}
+
+
+def is_on(given: dict[str, str], name: str) -> bool:
+    value = given[name].lower()
+    if value not in ("true", "1", "false", "0"):
+        raise ValueError(f"{name} must be true or false, not {given[name]!r}")
+    return value in ("true", "1")
+
+
+def overrides(given: dict[str, str]) -> list[str]:
+    keys = {"robot": "robots.0.model", "world": "world", "topics": "topics"}
+    named = [f"{key}={given[name]}" for name, key in keys.items() if given[name]]
+    return named + shlex.split(given["set"])
+
+
+def save_map(given: dict[str, str]) -> None:
+    headland = Path(get_package_prefix("headland"), "bin", "headland")
+    options = [f"--set={override}" for override in overrides(given)]
+    subprocess.run(
+        [headland, "map", given["scenario"], *options, "-o", given["save_map"]], check=True
+    )
+
+
+def simulator(given: dict[str, str]) -> Action:
+    own = {"options": ParameterValue(given["scenario"], value_type=str)}
+    if overrides(given):
+        own["set"] = ParameterValue(overrides(given), value_type=List[str])  # noqa: UP006
+    files = [given["parameters"]] if given["parameters"] else []
+    return Node(
+        package="headland",
+        executable="native_node",
+        parameters=[*files, own],
+        output="screen",
+        on_exit=Shutdown(),
+    )
+
+
+def start(context: LaunchContext) -> list[Action]:
+    given = context.launch_configurations
+    drivers = given["topics"] == "drivers"
+    if given["save_map"]:
+        save_map(given)
+    actions = [simulator(given)]
+    if is_on(given, "rviz"):
+        config = Path(get_package_share_directory("headland"), "config", "rviz", "headland.rviz")
+        actions.append(
+            Node(
+                package="rviz2",
+                executable="rviz2",
+                arguments=["-d", str(config)],
+                parameters=[SIM_TIME],
+                remappings=DRIVER_TOPICS if drivers else [],
+            )
+        )
+    if is_on(given, "joy"):
+        topic = "joy" if drivers else "joystick/state"
+        actions.append(Node(package="joy", executable="joy_node", remappings=[("joy", topic)]))
+    if given["record"].lower() not in ("", "false", "0"):
+        folder = [] if given["record"].lower() in ("true", "1") else ["-o", given["record"]]
+        record = ["ros2", "bag", "record", "-a", "--use-sim-time", *folder]
+        actions.append(ExecuteProcess(cmd=record, output="screen"))
+    return actions
+
+
+def generate_launch_description() -> LaunchDescription:
+    arguments = [
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, default, description in ARGUMENTS
+    ]
+    return LaunchDescription([*arguments, OpaqueFunction(function=start)])
