@@ -1,0 +1,146 @@
+"""Starts Headland's nodes, and talks to them from rclpy as a user's program would."""
+
+import importlib
+import signal
+import subprocess
+import time
+from collections import defaultdict
+
+import rclpy
+import yaml
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.parameter import Parameter, parameter_value_to_python
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from support import nanos
+
+# No test measures wall time. This only ends one that hangs.
+PATIENCE_S = 120
+LATCHED = ("tf_static", "robot_description")
+
+
+class Process:
+    """A node's process, with its parameters in a file and its output in another."""
+
+    def __init__(self, folder, executable, parameters, arguments=()):
+        file = folder / f"{executable}.yaml"
+        file.write_text(yaml.safe_dump({"/**": {"ros__parameters": parameters}}))
+        self.log = folder / f"{executable}.log"
+        options = ["--params-file", file] if parameters else []
+        with self.log.open("w") as log:
+            command = [executable, "--ros-args", *options, *arguments]
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+
+    def output(self):
+        return self.log.read_text()
+
+    def wait(self):
+        return self.process.wait(PATIENCE_S)
+
+    def interrupt(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.wait()
+
+
+class Client:
+    """Keeps every message of the topics that it listens to, in `received`."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.node = rclpy.create_node("client", start_parameter_services=False)
+        self.received = defaultdict(list)
+        self.subscriptions = {}
+        self.processes = []
+
+    def close(self):
+        for started in self.processes:
+            try:
+                started.interrupt()
+            finally:
+                started.process.kill()
+                print(started.output())
+        self.node.destroy_node()
+
+    def start(self, parameters, executable="native_node", arguments=()):
+        self.processes.append(Process(self.folder, executable, parameters, arguments))
+        return self.processes[-1]
+
+    def until(self, condition, meanwhile=None):
+        deadline = time.monotonic() + PATIENCE_S
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "gave up waiting"
+            for started in self.processes:
+                assert not started.process.poll(), started.output()
+            if meanwhile:
+                meanwhile()
+            time.sleep(0.01)
+            self.take()
+        return result
+
+    def take(self):
+        # rclpy's executor is too slow for thousands of messages a second.
+        for topic, subscription in self.subscriptions.items():
+            while taken := subscription.handle.take_message(subscription.msg_type, False):
+                self.received[topic].append(taken[0])
+
+    def publishers(self, topic):
+        found = self.node.get_publishers_info_by_topic(topic)
+        return [info for info in found if info.node_name != "client"]
+
+    def listen(self, *topics, reliability=ReliabilityPolicy.RELIABLE):
+        for topic in topics:
+            info = self.until(lambda topic=topic: self.publishers(topic))[0]
+            qos = QoSProfile(depth=4000, reliability=reliability)
+            if topic.endswith(LATCHED):
+                qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+            kind = message_class(info.topic_type)
+            self.subscriptions[topic] = self.node.create_subscription(kind, topic, print, qos)
+        self.until(lambda: all(self.subscriptions[t].get_publisher_count() for t in topics))
+
+    def latest(self, topic):
+        return self.until(lambda: self.received[topic])[-1]
+
+    def publisher(self, kind, topic):
+        publisher = self.node.create_publisher(kind, topic, 10)
+        self.until(publisher.get_subscription_count)
+        return publisher
+
+    def now_s(self):
+        if "/clock" not in self.subscriptions:
+            self.listen("/clock")
+        return nanos(self.latest("/clock").clock) / 1e9
+
+    def pass_time(self, duration_s, *sending):
+        """Waits for simulated time to pass, and keeps publishing each (publisher, message)."""
+        end_s = self.now_s() + duration_s
+
+        def send():
+            for publisher, message in sending:
+                publisher.publish(message)
+
+        self.until(lambda: self.now_s() >= end_s, send)
+
+    def call(self, kind, name, node="native_node", **fields):
+        client = self.node.create_client(kind, f"/{node}/{name}")
+        self.until(client.service_is_ready)
+        sequence = client.handle.send_request(kind.Request(**fields))
+        header, response = self.until(lambda: complete(client.handle.take_response(kind.Response)))
+        assert header.request_id.sequence_number == sequence
+        self.node.destroy_client(client)
+        return response
+
+    def get(self, name, node="native_node"):
+        response = self.call(GetParameters, "get_parameters", node, names=[name])
+        return parameter_value_to_python(response.values[0])
+
+    def set(self, name, value, node="native_node"):
+        parameters = [Parameter(name, value=value).to_parameter_msg()]
+        return self.call(SetParameters, "set_parameters", node, parameters=parameters).results[0]
+
+
+def complete(taken):
+    return taken if taken and taken[1] is not None else None
+
+
+def message_class(type_name):
+    package, _, name = type_name.split("/")
+    return getattr(importlib.import_module(f"{package}.msg"), name)

@@ -1,0 +1,49 @@
+"""Runs the `headland` command, and reads what it writes with an outside reader."""
+
+import json
+import math
+import subprocess
+from collections import defaultdict
+from pathlib import Path
+
+import yaml
+from rosbags.highlevel import AnyReader
+
+ROOT = Path(__file__).resolve().parents[1]
+NO_IMAGING = {"lidar": {"enabled": False}, "camera": {"enabled": False}}
+
+
+def headland(*arguments, status=0):
+    command = ["headland", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def run(scenario, *arguments):
+    return json.loads(headland("run", scenario, "--json", *arguments).stdout)
+
+
+def write_scenario(folder, **keys):
+    path = folder / "scenario.yaml"
+    path.write_text(yaml.safe_dump(keys))
+    return path
+
+
+def read_bag(path, *topics):
+    """Maps each topic (or only those named) to its (time in ns, message) pairs."""
+    messages = defaultdict(list)
+    with AnyReader([path]) as reader:
+        wanted = [found for found in reader.connections if not topics or found.topic in topics]
+        assert wanted, f"the bag has only {sorted(reader.topics)}"
+        for connection, time, data in reader.messages(wanted):
+            messages[connection.topic].append((time, reader.deserialize(data, connection.msgtype)))
+    return dict(messages)
+
+
+def nanos(stamp):
+    return stamp.sec * 10**9 + stamp.nanosec
+
+
+def yaw(q):
+    return math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y**2 + q.z**2))
