@@ -9,7 +9,7 @@
   <material name="hub"><color rgba="0.8 0.8 0.82 1"/></material>
   <material name="white"><color rgba="0.95 0.95 0.95 1"/></material>
 
-  <!-- The hull with its batteries. Basis: estimate, for 120 kg in all. -->
+  <!-- The hull with its batteries and bumpers. Basis: estimate, for 120 kg in all. -->
   <link name="base_link">
     <inertial>
       <origin xyz="0 0 -0.02"/><mass value="77"/>
@@ -18,6 +18,12 @@
     <visual><origin xyz="0 0 0.02"/><geometry><box size="0.8 0.46 0.28"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0 0.175"/><geometry><box size="0.84 0.5 0.03"/></geometry><material name="blue"/></visual>
     <collision><origin xyz="0 0 0.035"/><geometry><box size="0.8 0.46 0.31"/></geometry></collision>
+    <visual><origin xyz="0.53 0 -0.02"/><geometry><box size="0.04 0.8 0.04"/></geometry><material name="blue"/></visual>
+    <visual><origin xyz="0.4611 0 -0.02"/><geometry><box size="0.12 0.3 0.03"/></geometry><material name="steel"/></visual>
+    <collision><origin xyz="0.53 0 -0.02"/><geometry><box size="0.04 0.8 0.04"/></geometry></collision>
+    <visual><origin xyz="-0.53 0 -0.02"/><geometry><box size="0.04 0.8 0.04"/></geometry><material name="blue"/></visual>
+    <visual><origin xyz="-0.4611 0 -0.02"/><geometry><box size="0.12 0.3 0.03"/></geometry><material name="steel"/></visual>
+    <collision><origin xyz="-0.53 0 -0.02"/><geometry><box size="0.04 0.8 0.04"/></geometry></collision>
   </link>
 
   <!-- The left rocker with its two steered wheels. Basis: published for the layout and the 10-inch wheels,

@@ -12,8 +12,8 @@
   <!-- The hull. Basis: derived; the published mass, centre of gravity and inertia less every other link's. -->
   <link name="base_link">
     <inertial>
-      <origin xyz="-0.0145747 0 -0.0055356"/><mass value="87"/>
-      <inertia ixx="3.818962" iyy="2.924803" izz="5.116881" ixy="7.21e-05" ixz="-0.0565487" iyz="3.09e-05"/>
+      <origin xyz="-0.0145747 0 -0.0036851"/><mass value="87"/>
+      <inertia ixx="3.786172" iyy="2.892012" izz="5.116881" ixy="7.21e-05" ixz="-0.0588952" iyz="3.09e-05"/>
     </inertial>
     <visual><origin xyz="0.02 0 0.02"/><geometry><box size="0.8 0.52 0.24"/></geometry><material name="red"/></visual>
     <visual><origin xyz="0 0 0.155"/><geometry><box size="0.6 0.46 0.03"/></geometry><material name="steel"/></visual>
@@ -32,7 +32,7 @@
     <visual><origin xyz="0 0 -0.194" rpy="0 -3.1416 0"/><geometry><box size="0.65 0.12 0.012"/></geometry><material name="rubber"/></visual>
     <visual><origin xyz="-0.2296 0 0.0415" rpy="0 -0.8033 0"/><geometry><box size="0.3908 0.12 0.012"/></geometry><material name="rubber"/></visual>
     <visual><origin xyz="0.2372 0 0.1169" rpy="0 0.3208 0"/><geometry><box size="0.5344 0.12 0.012"/></geometry><material name="rubber"/></visual>
-    <visual><origin xyz="0 -0.03 -0.03"/><geometry><box size="0.5 0.16 0.04"/></geometry><material name="steel"/></visual>
+    <visual><origin xyz="0 -0.03 -0.055"/><geometry><box size="0.5 0.16 0.04"/></geometry><material name="steel"/></visual>
   </link>
   <joint name="left_belt_joint" type="fixed">
     <parent link="base_link"/><child link="left_belt"/><origin xyz="0 0.35 0"/>
@@ -51,14 +51,14 @@
   </joint>
   <link name="left_front_arm">
     <inertial>
-      <origin xyz="0.0525 0 -0.044"/><mass value="0.7"/>
+      <origin xyz="0.0525 0 -0.0115"/><mass value="0.7"/>
       <inertia ixx="0.0008" iyy="0.0013" izz="0.0008" ixy="0" ixz="0" iyz="0"/>
     </inertial>
-    <visual><origin xyz="0.0525 0.07 -0.044" rpy="0 0.6975 0"/><geometry><box size="0.137 0.01 0.03"/></geometry><material name="red"/></visual>
-    <visual><origin xyz="0.125 0.07 0.01" rpy="0 -0.0798 0"/><geometry><box size="0.2508 0.01 0.03"/></geometry><material name="red"/></visual>
+    <visual><origin xyz="0.0525 0.07 -0.0115" rpy="0 0.2156 0"/><geometry><box size="0.1075 0.01 0.03"/></geometry><material name="red"/></visual>
+    <visual><origin xyz="0.125 0.07 0.0425" rpy="0 -0.3277 0"/><geometry><box size="0.2641 0.01 0.03"/></geometry><material name="red"/></visual>
   </link>
   <joint name="left_front_arm_joint" type="revolute">
-    <parent link="base_link"/><child link="left_front_arm"/><origin xyz="0.22 0.35 -0.05"/>
+    <parent link="base_link"/><child link="left_front_arm"/><origin xyz="0.22 0.35 -0.115"/>
     <axis xyz="0 -1 0"/><limit lower="-0.35" upper="0.45" effort="0" velocity="0"/><dynamics damping="1"/>
   </joint>
   <link name="left_front_wheel">
@@ -70,18 +70,18 @@
     <visual><origin rpy="1.570796 0 0"/><geometry><cylinder radius="0.05" length="0.126"/></geometry><material name="hub"/></visual>
   </link>
   <joint name="left_front_wheel_joint" type="continuous">
-    <parent link="left_front_arm"/><child link="left_front_wheel"/><origin xyz="0.105 0 -0.088"/>
+    <parent link="left_front_arm"/><child link="left_front_wheel"/><origin xyz="0.105 0 -0.023"/>
     <axis xyz="0 1 0"/><mimic joint="left_sprocket_joint" multiplier="1.339"/>
   </joint>
   <link name="left_middle_front_arm">
     <inertial>
-      <origin xyz="0.054 0 -0.049"/><mass value="0.7"/>
+      <origin xyz="0.054 0 -0.024"/><mass value="0.7"/>
       <inertia ixx="0.0008" iyy="0.0013" izz="0.0008" ixy="0" ixz="0" iyz="0"/>
     </inertial>
-    <visual><origin xyz="0.054 0.07 -0.049" rpy="0 0.7369 0"/><geometry><box size="0.1458 0.01 0.03"/></geometry><material name="red"/></visual>
+    <visual><origin xyz="0.054 0.07 -0.024" rpy="0 0.4182 0"/><geometry><box size="0.1182 0.01 0.03"/></geometry><material name="red"/></visual>
   </link>
   <joint name="left_middle_front_arm_joint" type="revolute">
-    <parent link="base_link"/><child link="left_middle_front_arm"/><origin xyz="0 0.35 -0.04"/>
+    <parent link="base_link"/><child link="left_middle_front_arm"/><origin xyz="0 0.35 -0.09"/>
     <axis xyz="0 -1 0"/><limit lower="-0.35" upper="0.45" effort="0" velocity="0"/><dynamics damping="1"/>
   </joint>
   <link name="left_middle_front_wheel">
@@ -93,18 +93,18 @@
     <visual><origin rpy="1.570796 0 0"/><geometry><cylinder radius="0.05" length="0.126"/></geometry><material name="hub"/></visual>
   </link>
   <joint name="left_middle_front_wheel_joint" type="continuous">
-    <parent link="left_middle_front_arm"/><child link="left_middle_front_wheel"/><origin xyz="0.108 0 -0.098"/>
+    <parent link="left_middle_front_arm"/><child link="left_middle_front_wheel"/><origin xyz="0.108 0 -0.048"/>
     <axis xyz="0 1 0"/><mimic joint="left_sprocket_joint" multiplier="1.339"/>
   </joint>
   <link name="left_middle_rear_arm">
     <inertial>
-      <origin xyz="-0.054 0 -0.049"/><mass value="0.7"/>
+      <origin xyz="-0.054 0 -0.024"/><mass value="0.7"/>
       <inertia ixx="0.0008" iyy="0.0013" izz="0.0008" ixy="0" ixz="0" iyz="0"/>
     </inertial>
-    <visual><origin xyz="-0.054 0.07 -0.049" rpy="0 2.4047 0"/><geometry><box size="0.1458 0.01 0.03"/></geometry><material name="red"/></visual>
+    <visual><origin xyz="-0.054 0.07 -0.024" rpy="0 2.7234 0"/><geometry><box size="0.1182 0.01 0.03"/></geometry><material name="red"/></visual>
   </link>
   <joint name="left_middle_rear_arm_joint" type="revolute">
-    <parent link="base_link"/><child link="left_middle_rear_arm"/><origin xyz="0 0.35 -0.04"/>
+    <parent link="base_link"/><child link="left_middle_rear_arm"/><origin xyz="0 0.35 -0.09"/>
     <axis xyz="0 1 0"/><limit lower="-0.35" upper="0.45" effort="0" velocity="0"/><dynamics damping="1"/>
   </joint>
   <link name="left_middle_rear_wheel">
@@ -116,18 +116,18 @@
     <visual><origin rpy="1.570796 0 0"/><geometry><cylinder radius="0.05" length="0.126"/></geometry><material name="hub"/></visual>
   </link>
   <joint name="left_middle_rear_wheel_joint" type="continuous">
-    <parent link="left_middle_rear_arm"/><child link="left_middle_rear_wheel"/><origin xyz="-0.108 0 -0.098"/>
+    <parent link="left_middle_rear_arm"/><child link="left_middle_rear_wheel"/><origin xyz="-0.108 0 -0.048"/>
     <axis xyz="0 1 0"/><mimic joint="left_sprocket_joint" multiplier="1.339"/>
   </joint>
   <link name="left_rear_arm">
     <inertial>
-      <origin xyz="-0.0525 0 -0.044"/><mass value="0.7"/>
+      <origin xyz="-0.0525 0 -0.0115"/><mass value="0.7"/>
       <inertia ixx="0.0008" iyy="0.0013" izz="0.0008" ixy="0" ixz="0" iyz="0"/>
     </inertial>
-    <visual><origin xyz="-0.0525 0.07 -0.044" rpy="0 2.4441 0"/><geometry><box size="0.137 0.01 0.03"/></geometry><material name="red"/></visual>
+    <visual><origin xyz="-0.0525 0.07 -0.0115" rpy="0 2.926 0"/><geometry><box size="0.1075 0.01 0.03"/></geometry><material name="red"/></visual>
   </link>
   <joint name="left_rear_arm_joint" type="revolute">
-    <parent link="base_link"/><child link="left_rear_arm"/><origin xyz="-0.22 0.35 -0.05"/>
+    <parent link="base_link"/><child link="left_rear_arm"/><origin xyz="-0.22 0.35 -0.115"/>
     <axis xyz="0 1 0"/><limit lower="-0.35" upper="0.45" effort="0" velocity="0"/><dynamics damping="1"/>
   </joint>
   <link name="left_rear_wheel">
@@ -139,7 +139,7 @@
     <visual><origin rpy="1.570796 0 0"/><geometry><cylinder radius="0.05" length="0.126"/></geometry><material name="hub"/></visual>
   </link>
   <joint name="left_rear_wheel_joint" type="continuous">
-    <parent link="left_rear_arm"/><child link="left_rear_wheel"/><origin xyz="-0.105 0 -0.088"/>
+    <parent link="left_rear_arm"/><child link="left_rear_wheel"/><origin xyz="-0.105 0 -0.023"/>
     <axis xyz="0 1 0"/><mimic joint="left_sprocket_joint" multiplier="1.339"/>
   </joint>
   <link name="left_tensioner">
@@ -149,7 +149,7 @@
     </inertial>
   </link>
   <joint name="left_tensioner_joint" type="prismatic">
-    <parent link="left_front_arm"/><child link="left_tensioner"/><origin xyz="0.25 0 0.02"/>
+    <parent link="left_front_arm"/><child link="left_tensioner"/><origin xyz="0.25 0 0.085"/>
     <axis xyz="1 0 0"/><limit lower="-0.04" upper="0.04" effort="0" velocity="0"/>
   </joint>
   <link name="left_idler">
@@ -176,7 +176,7 @@
     <visual><origin xyz="0 0 -0.194" rpy="0 -3.1416 0"/><geometry><box size="0.65 0.12 0.012"/></geometry><material name="rubber"/></visual>
     <visual><origin xyz="-0.2296 0 0.0415" rpy="0 -0.8033 0"/><geometry><box size="0.3908 0.12 0.012"/></geometry><material name="rubber"/></visual>
     <visual><origin xyz="0.2372 0 0.1169" rpy="0 0.3208 0"/><geometry><box size="0.5344 0.12 0.012"/></geometry><material name="rubber"/></visual>
-    <visual><origin xyz="0 0.03 -0.03"/><geometry><box size="0.5 0.16 0.04"/></geometry><material name="steel"/></visual>
+    <visual><origin xyz="0 0.03 -0.055"/><geometry><box size="0.5 0.16 0.04"/></geometry><material name="steel"/></visual>
   </link>
   <joint name="right_belt_joint" type="fixed">
     <parent link="base_link"/><child link="right_belt"/><origin xyz="0 -0.35 0"/>
@@ -195,14 +195,14 @@
   </joint>
   <link name="right_front_arm">
     <inertial>
-      <origin xyz="0.0525 0 -0.044"/><mass value="0.7"/>
+      <origin xyz="0.0525 0 -0.0115"/><mass value="0.7"/>
       <inertia ixx="0.0008" iyy="0.0013" izz="0.0008" ixy="0" ixz="0" iyz="0"/>
     </inertial>
-    <visual><origin xyz="0.0525 -0.07 -0.044" rpy="0 0.6975 0"/><geometry><box size="0.137 0.01 0.03"/></geometry><material name="red"/></visual>
-    <visual><origin xyz="0.125 -0.07 0.01" rpy="0 -0.0798 0"/><geometry><box size="0.2508 0.01 0.03"/></geometry><material name="red"/></visual>
+    <visual><origin xyz="0.0525 -0.07 -0.0115" rpy="0 0.2156 0"/><geometry><box size="0.1075 0.01 0.03"/></geometry><material name="red"/></visual>
+    <visual><origin xyz="0.125 -0.07 0.0425" rpy="0 -0.3277 0"/><geometry><box size="0.2641 0.01 0.03"/></geometry><material name="red"/></visual>
   </link>
   <joint name="right_front_arm_joint" type="revolute">
-    <parent link="base_link"/><child link="right_front_arm"/><origin xyz="0.22 -0.35 -0.05"/>
+    <parent link="base_link"/><child link="right_front_arm"/><origin xyz="0.22 -0.35 -0.115"/>
     <axis xyz="0 -1 0"/><limit lower="-0.35" upper="0.45" effort="0" velocity="0"/><dynamics damping="1"/>
   </joint>
   <link name="right_front_wheel">
@@ -214,18 +214,18 @@
     <visual><origin rpy="1.570796 0 0"/><geometry><cylinder radius="0.05" length="0.126"/></geometry><material name="hub"/></visual>
   </link>
   <joint name="right_front_wheel_joint" type="continuous">
-    <parent link="right_front_arm"/><child link="right_front_wheel"/><origin xyz="0.105 0 -0.088"/>
+    <parent link="right_front_arm"/><child link="right_front_wheel"/><origin xyz="0.105 0 -0.023"/>
     <axis xyz="0 1 0"/><mimic joint="right_sprocket_joint" multiplier="1.339"/>
   </joint>
   <link name="right_middle_front_arm">
     <inertial>
-      <origin xyz="0.054 0 -0.049"/><mass value="0.7"/>
+      <origin xyz="0.054 0 -0.024"/><mass value="0.7"/>
       <inertia ixx="0.0008" iyy="0.0013" izz="0.0008" ixy="0" ixz="0" iyz="0"/>
     </inertial>
-    <visual><origin xyz="0.054 -0.07 -0.049" rpy="0 0.7369 0"/><geometry><box size="0.1458 0.01 0.03"/></geometry><material name="red"/></visual>
+    <visual><origin xyz="0.054 -0.07 -0.024" rpy="0 0.4182 0"/><geometry><box size="0.1182 0.01 0.03"/></geometry><material name="red"/></visual>
   </link>
   <joint name="right_middle_front_arm_joint" type="revolute">
-    <parent link="base_link"/><child link="right_middle_front_arm"/><origin xyz="0 -0.35 -0.04"/>
+    <parent link="base_link"/><child link="right_middle_front_arm"/><origin xyz="0 -0.35 -0.09"/>
     <axis xyz="0 -1 0"/><limit lower="-0.35" upper="0.45" effort="0" velocity="0"/><dynamics damping="1"/>
   </joint>
   <link name="right_middle_front_wheel">
@@ -237,18 +237,18 @@
     <visual><origin rpy="1.570796 0 0"/><geometry><cylinder radius="0.05" length="0.126"/></geometry><material name="hub"/></visual>
   </link>
   <joint name="right_middle_front_wheel_joint" type="continuous">
-    <parent link="right_middle_front_arm"/><child link="right_middle_front_wheel"/><origin xyz="0.108 0 -0.098"/>
+    <parent link="right_middle_front_arm"/><child link="right_middle_front_wheel"/><origin xyz="0.108 0 -0.048"/>
     <axis xyz="0 1 0"/><mimic joint="right_sprocket_joint" multiplier="1.339"/>
   </joint>
   <link name="right_middle_rear_arm">
     <inertial>
-      <origin xyz="-0.054 0 -0.049"/><mass value="0.7"/>
+      <origin xyz="-0.054 0 -0.024"/><mass value="0.7"/>
       <inertia ixx="0.0008" iyy="0.0013" izz="0.0008" ixy="0" ixz="0" iyz="0"/>
     </inertial>
-    <visual><origin xyz="-0.054 -0.07 -0.049" rpy="0 2.4047 0"/><geometry><box size="0.1458 0.01 0.03"/></geometry><material name="red"/></visual>
+    <visual><origin xyz="-0.054 -0.07 -0.024" rpy="0 2.7234 0"/><geometry><box size="0.1182 0.01 0.03"/></geometry><material name="red"/></visual>
   </link>
   <joint name="right_middle_rear_arm_joint" type="revolute">
-    <parent link="base_link"/><child link="right_middle_rear_arm"/><origin xyz="0 -0.35 -0.04"/>
+    <parent link="base_link"/><child link="right_middle_rear_arm"/><origin xyz="0 -0.35 -0.09"/>
     <axis xyz="0 1 0"/><limit lower="-0.35" upper="0.45" effort="0" velocity="0"/><dynamics damping="1"/>
   </joint>
   <link name="right_middle_rear_wheel">
@@ -260,18 +260,18 @@
     <visual><origin rpy="1.570796 0 0"/><geometry><cylinder radius="0.05" length="0.126"/></geometry><material name="hub"/></visual>
   </link>
   <joint name="right_middle_rear_wheel_joint" type="continuous">
-    <parent link="right_middle_rear_arm"/><child link="right_middle_rear_wheel"/><origin xyz="-0.108 0 -0.098"/>
+    <parent link="right_middle_rear_arm"/><child link="right_middle_rear_wheel"/><origin xyz="-0.108 0 -0.048"/>
     <axis xyz="0 1 0"/><mimic joint="right_sprocket_joint" multiplier="1.339"/>
   </joint>
   <link name="right_rear_arm">
     <inertial>
-      <origin xyz="-0.0525 0 -0.044"/><mass value="0.7"/>
+      <origin xyz="-0.0525 0 -0.0115"/><mass value="0.7"/>
       <inertia ixx="0.0008" iyy="0.0013" izz="0.0008" ixy="0" ixz="0" iyz="0"/>
     </inertial>
-    <visual><origin xyz="-0.0525 -0.07 -0.044" rpy="0 2.4441 0"/><geometry><box size="0.137 0.01 0.03"/></geometry><material name="red"/></visual>
+    <visual><origin xyz="-0.0525 -0.07 -0.0115" rpy="0 2.926 0"/><geometry><box size="0.1075 0.01 0.03"/></geometry><material name="red"/></visual>
   </link>
   <joint name="right_rear_arm_joint" type="revolute">
-    <parent link="base_link"/><child link="right_rear_arm"/><origin xyz="-0.22 -0.35 -0.05"/>
+    <parent link="base_link"/><child link="right_rear_arm"/><origin xyz="-0.22 -0.35 -0.115"/>
     <axis xyz="0 1 0"/><limit lower="-0.35" upper="0.45" effort="0" velocity="0"/><dynamics damping="1"/>
   </joint>
   <link name="right_rear_wheel">
@@ -283,7 +283,7 @@
     <visual><origin rpy="1.570796 0 0"/><geometry><cylinder radius="0.05" length="0.126"/></geometry><material name="hub"/></visual>
   </link>
   <joint name="right_rear_wheel_joint" type="continuous">
-    <parent link="right_rear_arm"/><child link="right_rear_wheel"/><origin xyz="-0.105 0 -0.088"/>
+    <parent link="right_rear_arm"/><child link="right_rear_wheel"/><origin xyz="-0.105 0 -0.023"/>
     <axis xyz="0 1 0"/><mimic joint="right_sprocket_joint" multiplier="1.339"/>
   </joint>
   <link name="right_tensioner">
@@ -293,7 +293,7 @@
     </inertial>
   </link>
   <joint name="right_tensioner_joint" type="prismatic">
-    <parent link="right_front_arm"/><child link="right_tensioner"/><origin xyz="0.25 0 0.02"/>
+    <parent link="right_front_arm"/><child link="right_tensioner"/><origin xyz="0.25 0 0.085"/>
     <axis xyz="1 0 0"/><limit lower="-0.04" upper="0.04" effort="0" velocity="0"/>
   </joint>
   <link name="right_idler">

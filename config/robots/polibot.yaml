@@ -50,7 +50,7 @@ springs:
     joints: {left_front_arm_joint: &lever {value: 0.1, basis: estimate, source: the arm's reach}}
     stiffness_npm: &arm_rate {value: 10000, basis: estimate, source: a 4 Hz bounce}
     damping_nspm: &arm_damping {value: 150, basis: estimate, source: 0.3 of critical with the joint's own}
-    preload_n: {value: 136.8, basis: derived, source: balances weight and belt tension at zero}
+    preload_n: {value: 516.9, basis: derived, source: balances weight and belt tension at zero}
   - {<<: *front_spring, joints: {right_front_arm_joint: *lever}}
   # The middle arms are sprung against each other: lifting one presses the other down.
   - &middle_spring
@@ -63,7 +63,7 @@ springs:
     joints: {left_rear_arm_joint: *lever}
     stiffness_npm: *arm_rate
     damping_nspm: *arm_damping
-    preload_n: {value: 113.9, basis: derived, source: balances weight and belt tension at zero}
+    preload_n: {value: 216.5, basis: derived, source: balances weight and belt tension at zero}
   - {<<: *rear_spring, joints: {right_rear_arm_joint: *lever}}
   - &tensioner
     joints: {left_tensioner_joint: &inward {value: -1, basis: derived, source: the belt pushes the idler back}}

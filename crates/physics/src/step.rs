@@ -69,7 +69,7 @@ impl Machine {
         };
         let (battery, step_s) = (&self.robot.battery, environment.step_s);
         let electronics_j =
-            if state.charge.share > 0.0 { battery.electronics_w * step_s } else { 0.0 };
+            if state.charge.is_cut_off { 0.0 } else { battery.electronics_w * step_s };
         state.ledger[Term::Electronics] += electronics_j;
         state.charge.draw(battery, motors_j + electronics_j, step_s);
     }

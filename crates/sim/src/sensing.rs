@@ -100,9 +100,10 @@ impl Instrument {
                     spec.latency_s,
                 )
             }
-            Device::Camera { spec, colour_link, .. } => {
-                let name = vehicle.frames[*colour_link].trim_end_matches("_color_optical_frame");
-                (Works::Camera(Arc::new(Camera::new(spec, name, stream))), spec.latency_s)
+            Device::Camera { spec, colour_link, depth_link } => {
+                let frames = [colour_link, depth_link].map(|&link| vehicle.frames[link].as_str());
+let camera = Camera::new(spec, &sensor.name, stream).with_optical_frames(frames);
+                (Works::Camera(Arc::new(camera)), spec.latency_s)
             }
         };
         Instrument { works, latency: nanos(latency_s), stream }

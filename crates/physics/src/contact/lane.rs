@@ -101,6 +101,7 @@ impl Lane {
     pub(super) fn tread(&mut self, run: Run, stations: &[Station], tractions: &mut [Traction]) {
         self.carry_shear(stations, run.tread_mps * run.step_s);
         self.rebound_m = 0.0;
+        let (mut loaded_m, mut failed_m) = (0.0, 0.0);
         let mut loaded: Stretch = [f64::INFINITY, f64::NEG_INFINITY];
         for ((station, shear), traction) in stations.iter().zip(&mut self.shears).zip(tractions) {
             *traction = Traction::default();
@@ -130,14 +131,17 @@ impl Lane {
                 normal_impedance: pressure.impedance * area_m2,
                 shear_impedance: DVec2::new(strength_n, strength_n + wall_n) * grip.impedance,
             };
+            loaded_m += station.length_m;
+            failed_m += station.length_m * grip.share.x.abs();
             let half_m = station.length_m / 2.0;
             loaded = [station.ahead_m - half_m, loaded[1].max(station.ahead_m + half_m)];
         }
         // A tread that runs slower than the ground pushes soil ahead of it, and digs nothing out.
         let slip_mps = (run.tread_mps - run.ground_mps) * run.tread_mps.signum();
         if loaded[0] < loaded[1] && slip_mps > 0.0 {
+            // Of the slip, only the share that the shear has mobilised is soil sliding on soil.
             let slip_m = slip_mps.min(run.tread_mps.abs()) * run.step_s;
-            self.footprint.dig(loaded, run.laws, slip_m);
+            self.footprint.dig(loaded, run.laws, slip_m * failed_m / loaded_m);
         }
     }
 

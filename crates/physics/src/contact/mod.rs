@@ -68,7 +68,7 @@ impl Footing {
         if faster_mps.abs() > MIN_SLIP_SPEED_MPS {
             self.slip = ((tread_mps - ground_mps) / faster_mps).clamp(-1.0, 1.0);
         }
-        let on_soil = self.load_n > 0.0 && world.soils.soils[self.soil].bekker.is_some();
+        let on_soil = self.sinkage_m > 0.0 && world.soils.soils[self.soil].bekker.is_some();
         self.slips_too_much = on_soil && self.slip.abs() > MAX_VALID_SLIP;
         self.sinks_too_deep = on_soil && self.sinkage_m > max_sinkage_m;
     }

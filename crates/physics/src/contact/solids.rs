@@ -185,6 +185,14 @@ impl Solids {
                 let foot = Some(wheels.len() + track);
                 solids.extend(pieces.into_iter().flatten().map(|solid| Solid { foot, ..solid }));
                 treads.push(part.link);
+                // A robot that has rolled over lies on the outer ends of its axles.
+                let centre_m = belt.pulleys[roller].centre_m;
+                let radius_m = gear.width_m.min(part.radius_m) / 4.0;
+                let end_m = centre_m + DVec3::Y * (gear.width_m / 2.0 - radius_m).copysign(centre_m.y);
+                let base_from_link = bodies.link_motion(rest.configuration, part.link).world_from_frame;
+                let owner_from_shape = base_from_link.inverse().prepend_translation(end_m);
+                let hub = Collider { shape: Shape::Sphere { radius_m }, owner_from_shape };
+                solids.extend(Solid::hull(part.link, &hub, robot, bodies, world));
             }
         }
         for (link, part) in

@@ -82,8 +82,10 @@ struct Resultant {
 struct Stance {
     /// The track's anchor, from the base's origin.
     middle_m: DVec3,
+    /// The ground's normal, and the two directions in its plane.
     up: DVec3,
     forward: DVec3,
+    left: DVec3,
     belt_mps: f64,
 }
 
@@ -233,7 +235,7 @@ impl Track {
         let at_m = (stage.configuration.origin_m() + middle_m).truncate();
         let up = smooth_normal(&stage.world.relief, at_m, self.run_m / 3.0);
         let forward = belt.left.cross(up).normalize_or(belt.forward);
-        Stance { middle_m, up, forward, belt_mps: stage.configuration.speed_along([self.travel]) }
+        Stance { middle_m, up, forward, left: up.cross(forward), belt_mps: stage.configuration.speed_along([self.travel]) }
     }
 
     fn tread(
@@ -259,7 +261,7 @@ impl Track {
         }
         let heading = Heading::new(origin_m + anchor_m, stance.forward);
         lane.footprint.follow(heading, ground_mps * step_s, stage.world, stage.ruts);
-        if deepest_m == 0.0 {
+        if deepest_m == 0.0 || scratch.vertices.array_windows().all(|[a, b]| clip(a, b).is_none()) {
             return lane.lift();
         }
         sum.sinkage_m = sum.sinkage_m.max(deepest_m);
@@ -274,7 +276,7 @@ impl Track {
             laws,
             stage.ruts,
         );
-        gather(left_m, scratch, sum);
+        gather(left_m, stance, scratch, sum);
     }
 
     /// A roller turns freely, so its arm takes only a force at its axle; the hull takes the rest.
@@ -303,7 +305,7 @@ impl Track {
             system.push(Term::Compaction, normal, 0.0, normal_impedance);
             let forward = along(stance.forward).chain(arm_row(roller, stance.forward));
             system.push(Term::Slip, forward.chain(belt_row(1.0)), 0.0, shear_impedance.x);
-            system.push(Term::Slip, along(belt.left), 0.0, shear_impedance.y);
+            system.push(Term::Slip, along(stance.left), 0.0, shear_impedance.y);
         }
     }
 }
@@ -319,6 +321,10 @@ fn lower_normals(belt: &Belt, roller: usize, last: usize) -> [DVec2; 2] {
 
 /// The part of a facet that lies below the virgin surface, as shares of the way from its front.
 fn clip(front: &Vertex, rear: &Vertex) -> Option<[f64; 2]> {
+    // A facet that faces up cannot press on the ground.
+    if front.ahead_m <= rear.ahead_m {
+        return None;
+    }
     let crossing = front.depth_m / (front.depth_m - rear.depth_m);
     match (front.depth_m > 0.0, rear.depth_m > 0.0) {
         (true, true) => Some([0.0, 1.0]),
@@ -329,7 +335,7 @@ fn clip(front: &Vertex, rear: &Vertex) -> Option<[f64; 2]> {
 }
 
 fn place_stations(swing_mps: DVec3, stance: &Stance, scratch: &mut Scratch) {
-    let Scratch { belt, vertices, stations, places, tractions, .. } = scratch;
+    let Scratch { vertices, stations, places, tractions, .. } = scratch;
     stations.clear();
     places.clear();
     for [front, rear] in vertices.array_windows() {
@@ -342,7 +348,7 @@ fn place_stations(swing_mps: DVec3, stance: &Stance, scratch: &mut Scratch) {
         let [front_mps, rear_mps] = [front, rear].map(|vertex| {
             let velocity_mps = vertex.velocity_mps + swing_mps;
             let along_mps = velocity_mps.dot(tangent) - stance.belt_mps;
-            DVec3::new(along_mps, velocity_mps.dot(belt.left), -velocity_mps.dot(stance.up))
+            DVec3::new(along_mps, velocity_mps.dot(stance.left), -velocity_mps.dot(stance.up))
         });
         let pitch = (end - start) / STATIONS_PER_FACET as f64;
         for index in 0..STATIONS_PER_FACET {
@@ -377,8 +383,8 @@ fn press(footprint: &mut Footprint, vertices: &[Vertex], laws: &[Law]) -> Stretc
 }
 
 /// Passes each station's force to its facet's ends, and theirs to the rollers.
-fn gather(left_m: DVec3, scratch: &mut Scratch, sum: &mut Resultant) {
-    let Scratch { belt, vertices, places, tractions, loads, .. } = scratch;
+fn gather(left_m: DVec3, stance: &Stance, scratch: &mut Scratch, sum: &mut Resultant) {
+    let Scratch { vertices, places, tractions, loads, .. } = scratch;
     let facets = tractions.chunks(STATIONS_PER_FACET).zip(places.chunks(STATIONS_PER_FACET));
     for ([front, rear], (tractions, places)) in vertices.array_windows().zip(facets) {
         let mut ends = [Traction::default(); 2];
@@ -392,9 +398,9 @@ fn gather(left_m: DVec3, scratch: &mut Scratch, sum: &mut Resultant) {
         let tangent = (front.point_m - rear.point_m).normalize();
         for (vertex, end) in [front, rear].into_iter().zip(ends) {
             let forces_n = [
-                tangent.cross(belt.left) * end.normal_n,
-                tangent * end.shear_n.x + belt.left * end.shear_n.y,
-                belt.left * end.bulldozing_n,
+                tangent.cross(stance.left) * end.normal_n,
+                tangent * end.shear_n.x + stance.left * end.shear_n.y,
+                stance.left * end.bulldozing_n,
             ];
             sum.thrust_n += end.shear_n.x;
             for (wrench, force_n) in sum.wrenches.iter_mut().zip(forces_n) {

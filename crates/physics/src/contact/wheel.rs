@@ -166,7 +166,7 @@ impl Wheel {
         });
         let spoke_m = |angle: DVec2| forward * (angle.x * radius_m) + down_m * angle.y;
         let tangent = |angle: DVec2| forward * angle.y + up * angle.x;
-        let stations = angles.map(|angle| {
+        let mut stations = angles.map(|angle| {
             let slip_mps = velocity_mps + frame.spin_radps.cross(spoke_m(angle));
             Station {
                 ahead_m: angle.x * radius_m,
@@ -178,6 +178,7 @@ impl Wheel {
         });
         let (laws, width_m) = (&self.laws[..], self.width_m / 2.0);
         let run = Run { laws, width_m, tread_mps: self.tread_mps(stance), ground_mps, step_s };
+        centre_slip(&mut stations, run.tread_mps);
         let mut tractions = [Traction::default(); STATIONS];
         lane.tread(run, &stations, &mut tractions);
         lane.footprint.press(chord, laws, depth_at);
@@ -194,6 +195,16 @@ impl Wheel {
             sum.normal_impedance += traction.normal_impedance;
             sum.shear_impedance += traction.shear_impedance;
         }
+    }
+}
+
+/// Tread gathers shear on its way from one station to the next, so each station takes the slip
+/// midway. With its own slip the scheme is first order, and torque at low slip is 6 % short.
+fn centre_slip(stations: &mut [Station; STATIONS], tread_mps: f64) {
+    let slips_mps = stations.map(|station| station.slip_mps.x);
+    let downstream = usize::from(tread_mps > 0.0);
+    for (station, pair) in stations[downstream..].iter_mut().zip(slips_mps.windows(2)) {
+        station.slip_mps.x = pair[0].midpoint(pair[1]);
     }
 }
 

@@ -123,14 +123,18 @@ impl Actuator {
         let nm_per_volt = self.volts_per_radps / self.resistance_ohm;
         let back_emf_v = self.volts_per_radps * speed_radps;
         let at_share = |share: f64| nm_per_volt * (share * supply_v - back_emf_v);
+        let limit_nm = self.motor.peak_torque_nm / self.motor.gear_efficiency;
         let wanted_nm = match duty {
             Duty::Voltage(share) => at_share(share),
             Duty::Hold => at_share(0.0),
             Duty::TorqueNm(torque_nm) => {
-                (torque_nm / self.motor.gear_efficiency).clamp(at_share(-1.0), at_share(1.0))
+                let torque_nm = (torque_nm / self.motor.gear_efficiency).clamp(-limit_nm, limit_nm);
+                if (at_share(-1.0)..at_share(1.0)).contains(&torque_nm) {
+                    return (torque_nm, 0.0);
+                }
+                torque_nm.clamp(at_share(-1.0), at_share(1.0))
             }
         };
-        let limit_nm = self.motor.peak_torque_nm / self.motor.gear_efficiency;
         // Past the current limit the slope is that of the secant to the speed of no torque, so
         // that a light wheel does not overshoot that speed in one step.
         let torque_nm = wanted_nm.clamp(-limit_nm, limit_nm);
