@@ -37,7 +37,8 @@ impl Heading {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Node {
     pub(super) dug_m: f64,
-    /// The deepest pressing, below what was dug away.
+    /// The deepest pressing, below what was dug away. Untouched soil is negative, and follows a
+    /// tread that nears it, so that the line between two nodes does not overstate the pressing.
     pub(super) pressed_m: f64,
     pub(super) soil: usize,
 }
@@ -71,14 +72,16 @@ impl Footprint {
         if !world.soils.has_soft_soil() && world.soils.patches.is_empty() {
             return;
         }
+        let spacing_m = self.spacing_m;
         let read = |ahead_m: f64| {
             let at_m = heading.point_m(ahead_m);
             let (cell, soil) = (ruts.cell(ruts.index_at(at_m)), world.soils.index_at(at_m));
             if world.soils.soils[soil].bekker.is_none() {
                 return Node { soil, ..Node::default() };
             }
-            let pressed_m = (cell.depth_m + cell.rebound_m - cell.dug_m).max(0.0);
-            Node { dug_m: cell.dug_m.into(), pressed_m: pressed_m.into(), soil }
+            let pressed_m = f64::from(cell.depth_m + cell.rebound_m - cell.dug_m);
+            let pressed_m = if cell.depth_m > 0.0 { pressed_m } else { -spacing_m };
+            Node { dug_m: cell.dug_m.into(), pressed_m, soil }
         };
         self.rear_m -= advance_m;
         if self.nodes.is_empty() || advance_m.abs() > self.reach_m {
@@ -203,6 +206,7 @@ impl Footprint {
                 && (rear_m..front_m).contains(&ahead_m)
             {
                 let Node { dug_m, pressed_m, soil } = self.at(ahead_m);
+                let pressed_m = pressed_m.max(0.0);
                 let rebound_m = laws[soil].rebound_m(pressed_m);
                 let [depth_m, dug_m, rebound_m] =
                     [dug_m + pressed_m - rebound_m, dug_m, rebound_m].map(|metres| metres as f32);

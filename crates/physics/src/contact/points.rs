@@ -288,11 +288,13 @@ fn fill_row(
         (touch.point_m - axles_m[0]).dot(span_m) / span_m.length_squared().max(f64::MIN_POSITIVE);
     let share = share.clamp(0.0, 1.0);
     row.extend(wrench.base_row());
+    // Rollers run freely on the belt, so their arms take no shear.
+    let pressure = axis.project_onto_normalized(touch.normal);
     for (end, share) in [1.0 - share, share].into_iter().enumerate() {
         row.extend(multibody.joint_row(
             configuration,
             rollers[end].body,
-            Wrench::at(axles_m[end], axis * share),
+            Wrench::at(axles_m[end], pressure * share),
         ));
     }
     let belt_way = touch.normal.cross(configuration.world_from_base.rotation * DVec3::Y);

@@ -111,6 +111,17 @@ impl Solid {
     }
 }
 
+/// Only a track's lower run meets the ground. A robot that has rolled over lies on small balls
+/// inside its rollers: one at the axle's outer end, and one at the top.
+fn knobs(centre_m: DVec3, roller_m: f64, width_m: f64, base_from_link: Pose) -> [Collider; 2] {
+    let radius_m = width_m.min(roller_m) / 4.0;
+    let outward_m = DVec3::Y * (width_m / 2.0 - radius_m).copysign(centre_m.y);
+    [outward_m, outward_m + DVec3::Z * (roller_m - radius_m)].map(|offset_m| Collider {
+        shape: Shape::Sphere { radius_m },
+        owner_from_shape: base_from_link.inverse().prepend_translation(centre_m + offset_m),
+    })
+}
+
 impl Skids {
     fn new(shape: &Shape, friction: Option<f64>, world: &World) -> Option<Skids> {
         let whole = convex(shape, 0.0)?.0;
@@ -185,14 +196,19 @@ impl Solids {
                 let foot = Some(wheels.len() + track);
                 solids.extend(pieces.into_iter().flatten().map(|solid| Solid { foot, ..solid }));
                 treads.push(part.link);
-                // A robot that has rolled over lies on the outer ends of its axles.
-                let centre_m = belt.pulleys[roller].centre_m;
-                let radius_m = gear.width_m.min(part.radius_m) / 4.0;
-                let end_m = centre_m + DVec3::Y * (gear.width_m / 2.0 - radius_m).copysign(centre_m.y);
-                let base_from_link = bodies.link_motion(rest.configuration, part.link).world_from_frame;
-                let owner_from_shape = base_from_link.inverse().prepend_translation(end_m);
-                let hub = Collider { shape: Shape::Sphere { radius_m }, owner_from_shape };
-                solids.extend(Solid::hull(part.link, &hub, robot, bodies, world));
+                let base_from_link =
+                    bodies.link_motion(rest.configuration, part.link).world_from_frame;
+                let is_on_top = roller == 0 || roller + 1 >= plan.lower_rollers;
+                let knobs = knobs(
+                    belt.pulleys[roller].centre_m,
+                    part.radius_m,
+                    gear.width_m,
+                    base_from_link,
+                );
+                let knobs = knobs[..1 + usize::from(is_on_top)].iter();
+                solids.extend(
+                    knobs.filter_map(|it| Solid::hull(part.link, it, robot, bodies, world)),
+                );
             }
         }
         for (link, part) in

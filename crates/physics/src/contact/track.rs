@@ -1,8 +1,9 @@
 //! A track on the ground.
 //!
 //! The lower run is a chain of straight facets from the front of the idler to the back of the
-//! last road wheel. Each facet is clipped at the soil's surface, and passes its force to the
-//! rollers at its ends by the lever rule. Force along the belt also loads the sprocket.
+//! last road wheel. Each facet is clipped at the soil's surface, and passes its pressure to the
+//! rollers at its ends by the lever rule. Rollers run freely on the belt, so shear goes past their
+//! arms to the hull, and along the belt to the sprocket.
 
 use headland_model::geometry::{DVec2, DVec3};
 use headland_model::robot;
@@ -15,7 +16,7 @@ use super::law::Law;
 use super::wheel::smooth_normal;
 use super::{Footing, Stage};
 use crate::energy::Term;
-use crate::multibody::{Configuration, Multibody, Spring, Wrench};
+use crate::multibody::{Configuration, Frame, Multibody, Spring, Wrench};
 
 const STATIONS_PER_FACET: usize = 4;
 /// The ground is taken as straight under a facet, so long spans are divided.
@@ -24,6 +25,11 @@ const FACETS_PER_RUN: f64 = 7.0;
 const MAX_CORNER_RAD: f64 = 0.8;
 /// The footprint's nodes in the run's length.
 const NODES: f64 = 64.0;
+/// The belt's damping over its stiffness. Undamped, a belt that snaps taut goes on bouncing.
+const BELT_RELAXATION_S: f64 = 0.005;
+const NEGLIGIBLE: f64 = 0.01;
+/// The sine of the roll beyond which a robot lies on its axles' ends, and not on its belts.
+const MAX_ROLL: f64 = 0.95;
 
 #[derive(Debug)]
 pub(crate) struct Track {
@@ -47,7 +53,7 @@ pub(crate) struct Track {
 pub(super) struct Vertex {
     /// From the base's origin.
     point_m: DVec3,
-    /// Without the belt's own travel.
+    /// With its roller.
     velocity_mps: DVec3,
     /// It hangs between this roller and the next, `share` of the way along.
     roller: usize,
@@ -57,24 +63,24 @@ pub(super) struct Vertex {
     depth_m: f64,
 }
 
-/// The part of the ground's force that one roller takes.
+/// The part of the ground's pressure and impedance that one roller takes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct RollerLoad {
-    /// For each of [`TERMS`].
-    forces_n: [DVec3; 3],
+    force_n: DVec3,
     normal_impedance: f64,
-    shear_impedance: DVec2,
+    /// Of facets that slope, and so press forward or back as well as down.
+    ramp_impedance: f64,
+    sideways_impedance: f64,
 }
-
-const TERMS: [Term; 3] = [Term::Compaction, Term::Slip, Term::Bulldozing];
 
 /// The ground's whole force on a track.
 #[derive(Default)]
 struct Resultant {
-    /// For each of [`TERMS`].
+    /// Of pressure, shear and bulldozing.
     wrenches: [Wrench; 3],
     /// Forward along the belt.
     thrust_n: f64,
+    thrust_impedance: f64,
     sinkage_m: f64,
 }
 
@@ -186,8 +192,9 @@ impl Track {
         let stretch_m = belt.length_m(&self.rollers) - self.rest_length_m;
         let tension = self.tension_n + self.stiffness_npm * stretch_m;
         let speed = configuration.speed_along(row());
-        if tension + self.stiffness_npm * speed * system.step_s() > 0.0 {
-            let spring = Spring { tension, speed, stiffness: self.stiffness_npm, damping: 0.0 };
+        if tension + self.stiffness_npm * speed * (BELT_RELAXATION_S + system.step_s()) > 0.0 {
+            let damping = self.stiffness_npm * BELT_RELAXATION_S;
+            let spring = Spring { tension, speed, stiffness: self.stiffness_npm, damping };
             system.push_spring(Term::Springs, row(), spring);
         }
     }
@@ -235,7 +242,13 @@ impl Track {
         let at_m = (stage.configuration.origin_m() + middle_m).truncate();
         let up = smooth_normal(&stage.world.relief, at_m, self.run_m / 3.0);
         let forward = belt.left.cross(up).normalize_or(belt.forward);
-        Stance { middle_m, up, forward, left: up.cross(forward), belt_mps: stage.configuration.speed_along([self.travel]) }
+        Stance {
+            middle_m,
+            up,
+            forward,
+            left: up.cross(forward),
+            belt_mps: stage.configuration.speed_along([self.travel]),
+        }
     }
 
     fn tread(
@@ -261,12 +274,13 @@ impl Track {
         }
         let heading = Heading::new(origin_m + anchor_m, stance.forward);
         lane.footprint.follow(heading, ground_mps * step_s, stage.world, stage.ruts);
-        if deepest_m == 0.0 || scratch.vertices.array_windows().all(|[a, b]| clip(a, b).is_none()) {
+        let is_clear = scratch.vertices.array_windows().all(|[a, b]| clip(a, b).is_none());
+        if is_clear || scratch.belt.left.dot(stance.up).abs() > MAX_ROLL {
             return lane.lift();
         }
         sum.sinkage_m = sum.sinkage_m.max(deepest_m);
 
-        place_stations(base.spin_radps.cross(left_m), stance, scratch);
+        place_stations(base, left_m, stance, scratch);
         let (laws, width_m) = (&self.laws[..], self.width_m / 2.0);
         let run = Run { laws, width_m, tread_mps: stance.belt_mps, ground_mps, step_s };
         lane.tread(run, &scratch.stations, &mut scratch.tractions);
@@ -288,24 +302,25 @@ impl Track {
             multibody.joint_row(configuration, self.rollers[roller].body, wrench)
         };
         let belt_row = |thrust_n: f64| [(self.travel.0, -self.travel.1 * thrust_n)];
-        let loaded =
-            || (0..self.divisions.len()).filter(|&roller| loads[roller].normal_impedance > 0.0);
-        for (index, term) in TERMS.into_iter().enumerate() {
-            let arms = loaded().flat_map(|roller| arm_row(roller, loads[roller].forces_n[index]));
-            let thrust_n = if term == Term::Slip { sum.thrust_n } else { 0.0 };
-            let row = sum.wrenches[index].base_row().chain(arms).chain(belt_row(thrust_n));
-            system.push(term, row, 1.0, 0.0);
-        }
-        for roller in loaded() {
+        let loaded = || loads.iter().enumerate().filter(|(_, load)| load.normal_impedance > 0.0);
+        let [pressure, shear, bulldozing] = sum.wrenches.map(Wrench::base_row);
+        let arms = loaded().flat_map(|(roller, load)| arm_row(roller, load.force_n));
+        system.push(Term::Compaction, pressure.chain(arms), 1.0, 0.0);
+        system.push(Term::Slip, shear.chain(belt_row(sum.thrust_n)), 1.0, 0.0);
+        system.push(Term::Bulldozing, bulldozing, 1.0, 0.0);
+        let forward = Wrench::at(stance.middle_m, stance.forward).base_row();
+        system.push(Term::Slip, forward.chain(belt_row(1.0)), 0.0, sum.thrust_impedance);
+        for (roller, load) in loaded() {
             let bottom_m =
                 belt.pulleys[roller].centre_m - stance.up * self.rollers[roller].radius_m;
             let along = |direction| Wrench::at(bottom_m, direction).base_row();
-            let RollerLoad { normal_impedance, shear_impedance, .. } = loads[roller];
             let normal = along(stance.up).chain(arm_row(roller, stance.up));
-            system.push(Term::Compaction, normal, 0.0, normal_impedance);
-            let forward = along(stance.forward).chain(arm_row(roller, stance.forward));
-            system.push(Term::Slip, forward.chain(belt_row(1.0)), 0.0, shear_impedance.x);
-            system.push(Term::Slip, along(stance.left), 0.0, shear_impedance.y);
+            system.push(Term::Compaction, normal, 0.0, load.normal_impedance);
+            if load.ramp_impedance > NEGLIGIBLE * load.normal_impedance {
+                let forward = along(stance.forward).chain(arm_row(roller, stance.forward));
+                system.push(Term::Compaction, forward, 0.0, load.ramp_impedance);
+            }
+            system.push(Term::Slip, along(stance.left), 0.0, load.sideways_impedance);
         }
     }
 }
@@ -334,7 +349,7 @@ fn clip(front: &Vertex, rear: &Vertex) -> Option<[f64; 2]> {
     }
 }
 
-fn place_stations(swing_mps: DVec3, stance: &Stance, scratch: &mut Scratch) {
+fn place_stations(base: &Frame, left_m: DVec3, stance: &Stance, scratch: &mut Scratch) {
     let Scratch { vertices, stations, places, tractions, .. } = scratch;
     stations.clear();
     places.clear();
@@ -346,9 +361,13 @@ fn place_stations(swing_mps: DVec3, stance: &Stance, scratch: &mut Scratch) {
         };
         let (tangent, length_m) = (front.point_m - rear.point_m).normalize_and_length();
         let [front_mps, rear_mps] = [front, rear].map(|vertex| {
-            let velocity_mps = vertex.velocity_mps + swing_mps;
-            let along_mps = velocity_mps.dot(tangent) - stance.belt_mps;
-            DVec3::new(along_mps, velocity_mps.dot(stance.left), -velocity_mps.dot(stance.up))
+            let hull_mps = base.velocity_at(vertex.point_m + left_m);
+            let rise_mps = (vertex.velocity_mps + base.spin_radps.cross(left_m)).dot(stance.up);
+            DVec3::new(
+                hull_mps.dot(tangent) - stance.belt_mps,
+                hull_mps.dot(stance.left),
+                -rise_mps,
+            )
         });
         let pitch = (end - start) / STATIONS_PER_FACET as f64;
         for index in 0..STATIONS_PER_FACET {
@@ -375,8 +394,9 @@ fn press(footprint: &mut Footprint, vertices: &[Vertex], laws: &[Law]) -> Stretc
         let run_m = rear.ahead_m - front.ahead_m;
         let [front_m, rear_m] = shares.map(|share| front.ahead_m + run_m * share);
         let slope = (rear.depth_m - front.depth_m) / run_m;
-        footprint
-            .press([rear_m, front_m], laws, |at_m| front.depth_m + (at_m - front.ahead_m) * slope);
+        footprint.press([rear.ahead_m, front.ahead_m], laws, |at_m| {
+            front.depth_m + (at_m - front.ahead_m) * slope
+        });
         whole = [whole[0].min(rear_m), whole[1].max(front_m)];
     }
     whole
@@ -403,15 +423,18 @@ fn gather(left_m: DVec3, stance: &Stance, scratch: &mut Scratch, sum: &mut Resul
                 stance.left * end.bulldozing_n,
             ];
             sum.thrust_n += end.shear_n.x;
+            sum.thrust_impedance += end.shear_impedance.x;
             for (wrench, force_n) in sum.wrenches.iter_mut().zip(forces_n) {
                 *wrench += Wrench::at(vertex.point_m + left_m, force_n);
             }
             for (load, share) in
                 loads[vertex.roller..].iter_mut().zip([1.0 - vertex.share, vertex.share])
             {
-                (0..3).for_each(|term| load.forces_n[term] += forces_n[term] * share);
+                load.force_n += forces_n[0] * share;
                 load.normal_impedance += end.normal_impedance * share;
-                load.shear_impedance += end.shear_impedance * share;
+                load.ramp_impedance +=
+                    end.normal_impedance * share * tangent.dot(stance.up).powi(2);
+                load.sideways_impedance += end.shear_impedance.y * share;
             }
         }
     }

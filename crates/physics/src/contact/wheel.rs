@@ -181,7 +181,11 @@ impl Wheel {
         centre_slip(&mut stations, run.tread_mps);
         let mut tractions = [Traction::default(); STATIONS];
         lane.tread(run, &stations, &mut tractions);
-        lane.footprint.press(chord, laws, depth_at);
+        lane.footprint.press(
+            chord.map(|end_m| end_m + (radius_m / NODES).copysign(end_m)),
+            laws,
+            depth_at,
+        );
         let mark = Mark { heading, stretch: chord, width_m, depth_m: deepest_m };
         lane.footprint.commit(mark, laws, stage.ruts);
 

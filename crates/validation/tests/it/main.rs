@@ -1,0 +1,15 @@
+mod driving;
+mod energy;
+mod mechanics;
+mod running_gear;
+mod soil;
+
+const ROBOTS: [&str; 2] = ["model: polibot", "model: cnrbot"];
+
+#[track_caller]
+fn assert_within(found: f64, expected: f64, share: f64, what: &str) {
+    assert!(
+        (found - expected).abs() <= share * expected.abs(),
+        "{what}: {found}, not {expected} within {share}"
+    );
+}

@@ -1,0 +1,248 @@
+//! Soft soil: against the textbook, and what it remembers.
+
+use std::sync::Arc;
+
+use headland_model::geometry::DVec2;
+use headland_model::scenario::{Model, Start};
+use headland_physics::{Target, Term};
+use headland_validation::{Trial, field, model, rigs, soil, textbook, twist};
+
+use crate::{ROBOTS, assert_within};
+
+/// Sinkage in mm, pull in N and torque in N m, from a quadrature made apart from this project's.
+const WHEEL_TABLE: [(&str, f64, [f64; 3]); 6] = [
+    ("sandy_loam", 0.05, [12.6, -33.1, 2.70]),
+    ("sandy_loam", 0.2, [12.4, -6.8, 5.97]),
+    ("sandy_loam", 0.6, [12.2, 38.8, 11.64]),
+    ("dry_sand", 0.05, [39.3, 25.0, 14.31]),
+    ("dry_sand", 0.2, [38.8, 46.9, 16.95]),
+    ("dry_sand", 0.6, [38.3, 63.0, 18.87]),
+];
+
+#[test]
+fn a_wheel_on_a_rig_matches_the_quadrature_and_the_table() {
+    for (name, slip, table) in WHEEL_TABLE {
+        let (found, what) = (rigs::wheel(&soil(name), slip), format!("{name} at {slip}"));
+        let quadrature = textbook::wheel(&soil(name), rigs::WHEEL, slip);
+        for [sinkage_mm, pull_n, torque_nm] in
+            [table, [quadrature.sinkage_m * 1e3, quadrature.pull_n, quadrature.effort]]
+        {
+            assert_within(found.sinkage_m * 1e3, sinkage_mm, 0.1, &what);
+            assert_within(found.effort, torque_nm, 0.1, &what);
+            assert!((found.pull_n - pull_n).abs() < 0.05 * rigs::WHEEL.load_n, "{what}: {found:?}");
+        }
+    }
+}
+
+#[test]
+fn a_level_track_matches_the_closed_forms() {
+    for slip in [0.02, 0.05, 0.2, 0.6] {
+        let (found, closed) = (
+            rigs::track(&soil("dry_sand"), slip),
+            textbook::track(&soil("dry_sand"), rigs::TRACK, slip),
+        );
+        assert_within(found.sinkage_m, closed.sinkage_m, 0.05, "the sinkage");
+        assert_within(found.effort, closed.effort, 0.05, "the thrust");
+        assert_within(
+            found.effort - found.pull_n,
+            closed.effort - closed.pull_n,
+            0.05,
+            "the resistance",
+        );
+    }
+}
+
+#[test]
+fn slip_grows_with_the_slope_until_the_robot_stalls() {
+    for (robot, slopes_deg) in
+        [("polibot", [0.0, 12.0, 24.0, 42.0]), ("cnrbot", [0.0, 3.0, 6.0, 30.0])]
+    {
+        for soil in ["grenville_loam", "sandy_loam", "dry_sand"] {
+            let slips = slopes_deg.map(|slope_deg| field::robot_slip(robot, soil, slope_deg));
+            assert!(
+                slips.is_sorted() && slips[0] < 0.3 && slips[3] > 0.95,
+                "{robot} on {soil}: {slips:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_rover_on_grc_1_is_near_the_measured_slip_on_gentle_slopes_and_stalls_on_steep_ones() {
+    let slips = field::MGRU3_SLIP.map(|(slope_deg, _)| field::rover_slip(slope_deg));
+    assert!(slips.is_sorted() && slips[0] < 0.1 && slips[5] > 0.8, "{slips:?}");
+}
+
+#[test]
+fn skid_steering_turns_wide_by_a_factor_that_depends_on_the_ground() {
+    let [hard, loam, snow] =
+        ["rigid", "sandy_loam", "snow"].map(|soil| field::gauge_factor(soil, 0.4));
+    assert!([hard, loam, snow].iter().all(|factor| *factor > 1.05), "{hard} {loam} {snow}");
+    assert!(
+        (snow / hard - 1.0).abs() > 0.05 && (snow / loam - 1.0).abs() > 0.05,
+        "{hard} {loam} {snow}"
+    );
+}
+
+#[test]
+fn a_parked_robot_does_not_creep_on_a_soft_slope() {
+    for (robot, soil) in ROBOTS.into_iter().flat_map(|it| [(it, "sandy_loam"), (it, "dry_sand")]) {
+        let robot = format!("{robot}, pose: {{yaw_deg: 30}}");
+        let mut trial = Trial::new(&robot, &format!("terrain: {{slope_deg: 15, soil: {soil}}}"));
+        trial.drive(&Target::default(), 2.0);
+        let parked_m = trial.position_m();
+        trial.drive(&Target::default(), 60.0);
+        assert!(
+            trial.position_m().distance(parked_m) < 0.001,
+            "{robot} on {soil}: {}",
+            trial.position_m() - parked_m
+        );
+    }
+}
+
+/// Each foot's mean sinkage, and its pull over its load, in a steady run.
+fn steady(model: Model) -> Vec<[f64; 2]> {
+    let (mut trial, target) = (Trial::of(model), twist(0.4, 0.0));
+    trial.drive(&target, 6.0);
+    let feet = [0, trial.state.footings().len() - 1];
+    let measure = |foot: usize| {
+        move |it: &Trial| {
+            let footing = it.state.footings()[foot];
+            [footing.sinkage_m, footing.pull_n / footing.load_n]
+        }
+    };
+    feet.map(|foot| trial.mean(&target, 3.0, measure(foot))).into()
+}
+
+#[test]
+fn sinkage_and_pull_do_not_depend_on_the_step_the_grid_or_the_heading() {
+    for (robot, soil) in ROBOTS.into_iter().flat_map(|it| [(it, "sandy_loam"), (it, "dry_sand")]) {
+        // Uphill at any heading, so that there is a pull to compare.
+        let uphill = |yaw_deg: f64, step, cell_m| {
+            let robot = format!("{robot}, pose: {{yaw_deg: {yaw_deg}}}");
+            let mut model = Model { step, ..model(&robot, &format!("terrain: {{soil: {soil}}}")) };
+            let world = Arc::make_mut(&mut model.world);
+            (world.relief.gradient, world.rut_cell_m) =
+                (DVec2::from_angle(yaw_deg.to_radians()) * 0.06, cell_m);
+            steady(model)
+        };
+        let usual = uphill(0.0, 1_000_000, 0.02);
+        let changed = [
+            (uphill(0.0, 500_000, 0.02), 0.03),
+            (uphill(0.0, 1_000_000, 0.01), 0.03),
+            (uphill(45.0, 1_000_000, 0.02), 0.02),
+            (uphill(27.0, 1_000_000, 0.02), 0.02),
+        ];
+        for (index, (found, share)) in changed.iter().enumerate() {
+            for (found, usual) in found.iter().zip(&usual) {
+                let what =
+                    format!("{robot} on {soil}, change {index}: {found:?} against {usual:?}");
+                assert_within(found[0], usual[0], *share, &what);
+                assert!((found[1] - usual[1]).abs() < *share, "{what}");
+            }
+        }
+    }
+}
+
+#[test]
+fn ruts_stay_and_a_second_pass_sinks_less_and_rolls_easier() {
+    for (robot, gauge_m) in ROBOTS.into_iter().zip([0.7, 0.68]) {
+        let mut trial = Trial::new(robot, "terrain: {soil: dry_sand}");
+        let [first, second] = [0, 1].map(|_| {
+            trial.restart(Start::OnGround { at_m: DVec2::ZERO, yaw_rad: 0.0 });
+            trial.drive(&twist(0.4, 0.0), 10.0);
+            let ledger = trial.machine.ledger(&trial.state);
+            (
+                trial.ruts.depth_m(DVec2::new(2.0, gauge_m / 2.0)),
+                ledger[Term::Compaction] / trial.position_m().x,
+            )
+        });
+        assert!(
+            first.0 > 0.005 && second.0 - first.0 < first.0 / 2.0,
+            "{robot}: {first:?}, {second:?}"
+        );
+        assert!(second.1 < 0.7 * first.1, "{robot}: {first:?}, {second:?}");
+        assert_eq!(trial.ruts.depth_m(DVec2::new(2.0, 0.0)), 0.0);
+    }
+}
+
+#[test]
+fn a_robot_crosses_a_strip_of_other_soil() {
+    let strip =
+        "terrain: {patches: [{soil: dry_sand, polygon_m: [[1, -5], [3, -5], [3, 5], [1, 5]]}]}";
+    for robot in ROBOTS {
+        let (mut trial, mut fastest_mps) = (Trial::new(robot, strip), 0f64);
+        trial.watch(&twist(0.5, 0.0), 12.0, |it, _| {
+            fastest_mps = fastest_mps.max(it.base().velocity_mps.length())
+        });
+        let depth_m = |x_m| trial.ruts.depth_m(DVec2::new(x_m, 0.345));
+        assert!(depth_m(0.5) == 0.0 && depth_m(2.0) > 0.005 && depth_m(3.5) == 0.0, "{robot}");
+        assert!(
+            trial.position_m().x > 4.0 && fastest_mps < 0.8,
+            "{robot}: {} {fastest_mps}",
+            trial.position_m()
+        );
+    }
+}
+
+fn switched(
+    robot: &str,
+    terrain: &str,
+    effect: &str,
+    target: &Target,
+    duration_s: f64,
+) -> [Trial; 2] {
+    [true, false].map(|on| {
+        let mut trial =
+            Trial::new(robot, &format!("terrain: {{{terrain}, effects: {{{effect}: {on}}}}}"));
+        trial.drive(target, duration_s);
+        trial
+    })
+}
+
+#[test]
+fn a_spinning_wheel_digs_in_until_the_robot_is_stuck_on_its_hull() {
+    let robot = "model: cnrbot";
+    let [digging, smooth] =
+        switched(robot, "soil: dry_sand, slope_deg: 17", "slip_sinkage", &twist(0.6, 0.0), 20.0);
+    let deepest_m =
+        |trial: &Trial| trial.state.footings().iter().map(|it| it.sinkage_m).fold(0.0, f64::max);
+    assert!(
+        deepest_m(&digging) > 0.15 && deepest_m(&smooth) < 0.06,
+        "{} {}",
+        deepest_m(&digging),
+        deepest_m(&smooth)
+    );
+    assert!(digging.velocity_mps().x.abs() < 0.02, "{}", digging.velocity_mps());
+    assert!(digging.state.footings().iter().any(|it| it.slips_too_much && it.sinks_too_deep));
+}
+
+#[test]
+fn a_hull_that_bottoms_out_takes_load_and_drags() {
+    let [dragging, clear] =
+        switched("model: polibot", "soil: snow", "hull_drag", &twist(0.4, 0.0), 8.0);
+    let carried_n = |trial: &Trial| trial.state.footings().iter().map(|it| it.load_n).sum::<f64>();
+    assert!(
+        carried_n(&dragging) < 0.95 * carried_n(&clear),
+        "{} {}",
+        carried_n(&dragging),
+        carried_n(&clear)
+    );
+    assert!(dragging.position_m().x < clear.position_m().x);
+}
+
+#[test]
+fn bulldozing_resists_a_turn_and_grousers_help_a_climb() {
+    let [on, off] =
+        switched("model: polibot", "soil: dry_sand", "bulldozing", &twist(0.2, 0.5), 5.0);
+    let bulldozed_j = |trial: &Trial| trial.machine.ledger(&trial.state)[Term::Bulldozing];
+    assert!(bulldozed_j(&on) > 1.0 && bulldozed_j(&off) == 0.0 && on.rpy_rad().z < off.rpy_rad().z);
+    let [on, off] = switched(
+        "model: polibot",
+        "soil: sandy_loam, slope_deg: 25",
+        "grousers",
+        &twist(0.3, 0.0),
+        5.0,
+    );
+    assert!(on.position_m().x > off.position_m().x + 0.01);
+}
