@@ -7,13 +7,13 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use mcap::Summary;
-use mcap::records::Record;
+use mcap::records::{ChunkIndex, Record};
 use mcap::sans_io::{
     LinearReadEvent, LinearReader, LinearReaderOptions, SummaryReadEvent, SummaryReader,
     SummaryReaderOptions,
 };
 
-use super::{Damage, TopicInfo, Visit};
+use super::{Damage, Pick, TopicInfo, Visit, index, picking};
 
 /// A longer record is taken as a corrupt length, and not allocated.
 const LONGEST_RECORD_BYTES: usize = 1 << 30;
@@ -53,18 +53,18 @@ pub(super) fn topics(path: &Path) -> Result<(BTreeMap<i64, TopicInfo>, Option<Da
     Ok((topics, scanned.err()))
 }
 
-pub(super) fn read(path: &Path, wanted: &[i64], visit: Visit) -> Result<(), Damage> {
-    let mut pass_on = |record: Record| match record {
-        Record::Message { header, data } => {
-            visit(header.channel_id.into(), header.log_time as i64, &data)
-        }
-        _ => ControlFlow::Continue(()),
-    };
+pub(super) fn read(
+    path: &Path,
+    wanted: &[i64],
+    mut pick: Option<Pick>,
+    visit: Visit,
+) -> Result<(), Damage> {
     let mut file = File::open(path)?;
     let mut chunks = summary(&mut file).ok().flatten().unwrap_or_default().chunk_indexes;
     if chunks.is_empty() {
         file.rewind()?;
-        return scan(&file, LinearReaderOptions::default(), &mut pass_on).map(drop);
+        let mut visit = picking(&mut pick, visit);
+        return scan(&file, LinearReaderOptions::default(), &mut messages(&mut visit)).map(drop);
     }
 
     chunks.sort_by_key(|chunk| chunk.chunk_start_offset);
@@ -73,18 +73,64 @@ pub(super) fn read(path: &Path, wanted: &[i64], visit: Visit) -> Result<(), Dama
         held.is_empty() || held.keys().any(|&id| wanted.contains(&id.into()))
     });
     // With an index, a damaged chunk costs only its own messages.
-    let mut result = Ok(());
+    let (mut result, mut buffer) = (Ok(()), Vec::new());
     for chunk in chunks {
-        file.seek(SeekFrom::Start(chunk.chunk_start_offset))?;
-        let options =
-            LinearReaderOptions::default().with_skip_start_magic(true).with_skip_end_magic(true);
-        match scan((&file).take(chunk.chunk_length), options, &mut pass_on) {
+        let outcome = if let Some(pick) = &mut pick
+            && let Some(mut entries) = index::entries(&file, &chunk)
+        {
+            entries.retain(|entry| pick(entry.id, entry.time_nanos));
+            read_picked(&file, &chunk, &entries, &mut buffer, visit)
+        } else {
+            read_chunk(&file, &chunk, &mut picking(&mut pick, visit))
+        };
+        match outcome {
             Ok(ControlFlow::Break(())) => break,
             Ok(ControlFlow::Continue(())) => {}
             Err(damage) => result = Err(damage),
         }
     }
     result
+}
+
+fn read_picked(
+    file: &File,
+    chunk: &ChunkIndex,
+    picked: &[index::Entry],
+    buffer: &mut Vec<u8>,
+    visit: Visit,
+) -> Result<ControlFlow<()>, Damage> {
+    if picked.is_empty() || index::is_sparse(chunk, picked) {
+        return index::read(file, chunk, picked, buffer, visit);
+    }
+    let mut picked = picked.iter().peekable();
+    let flow = read_chunk(file, chunk, &mut |id, time_nanos, bytes| {
+        let next = picked.next_if(|entry| (entry.id, entry.time_nanos) == (id, time_nanos));
+        next.map_or(ControlFlow::Continue(()), |_| visit(id, time_nanos, bytes))
+    })?;
+    match picked.next() {
+        Some(_) if flow.is_continue() => Err("a chunk does not match its index".into()),
+        _ => Ok(flow),
+    }
+}
+
+fn read_chunk(
+    mut file: &File,
+    chunk: &ChunkIndex,
+    visit: Visit,
+) -> Result<ControlFlow<()>, Damage> {
+    file.seek(SeekFrom::Start(chunk.chunk_start_offset))?;
+    let options =
+        LinearReaderOptions::default().with_skip_start_magic(true).with_skip_end_magic(true);
+    scan(file.take(chunk.chunk_length), options, &mut messages(visit))
+}
+
+fn messages(visit: Visit) -> impl FnMut(Record) -> ControlFlow<()> {
+    |record| match record {
+        Record::Message { header, data } => {
+            visit(header.channel_id.into(), header.log_time as i64, &data)
+        }
+        _ => ControlFlow::Continue(()),
+    }
 }
 
 fn summary(file: &mut File) -> Result<Option<Summary>, Damage> {

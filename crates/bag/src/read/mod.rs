@@ -1,6 +1,7 @@
 //! Streams any ROS 2 bag, holding one chunk in memory at a time.
 
 mod files;
+mod index;
 mod mcap;
 mod sqlite;
 
@@ -53,6 +54,19 @@ struct Part {
 /// Takes a message's topic number, time and bytes from one file.
 type Visit<'a> = &'a mut dyn FnMut(i64, i64, &[u8]) -> ControlFlow<()>;
 
+/// Says from a message's topic number and time whether it is to be read.
+type Pick<'a> = &'a mut dyn FnMut(i64, i64) -> bool;
+
+fn picking(
+    pick: &mut Option<Pick>,
+    visit: Visit,
+) -> impl FnMut(i64, i64, &[u8]) -> ControlFlow<()> {
+    move |id, time_nanos, bytes| match pick.as_mut().is_none_or(|pick| pick(id, time_nanos)) {
+        true => visit(id, time_nanos, bytes),
+        false => ControlFlow::Continue(()),
+    }
+}
+
 /// Why a file could not be read to its end.
 type Damage = Box<dyn std::error::Error>;
 
@@ -99,6 +113,27 @@ impl Reader {
     pub fn read<B>(
         &mut self,
         wanted: impl Fn(&TopicInfo) -> bool,
+        visit: impl FnMut(Record) -> ControlFlow<B>,
+    ) -> Option<B> {
+        self.stream(wanted, None::<fn(&TopicInfo, i64) -> bool>, visit)
+    }
+
+    /// Like [`Self::read`], but `pick` first sees each message's topic and time, up to a chunk
+    /// ahead of `visit`, and says whether to read it. Large messages that are not picked stay on
+    /// the disk, so the checksum of their chunk cannot be verified.
+    pub fn skim<B>(
+        &mut self,
+        wanted: impl Fn(&TopicInfo) -> bool,
+        pick: impl FnMut(&TopicInfo, i64) -> bool,
+        visit: impl FnMut(Record) -> ControlFlow<B>,
+    ) -> Option<B> {
+        self.stream(wanted, Some(pick), visit)
+    }
+
+    fn stream<B>(
+        &mut self,
+        wanted: impl Fn(&TopicInfo) -> bool,
+        mut pick: Option<impl FnMut(&TopicInfo, i64) -> bool>,
         mut visit: impl FnMut(Record) -> ControlFlow<B>,
     ) -> Option<B> {
         let mut result = None;
@@ -120,9 +155,15 @@ impl Reader {
                 visit(Record { topic, time_nanos, cdr }).map_break(|value| result = Some(value))
             };
             let ids: Vec<i64> = topics.keys().copied().collect();
+            let mut by_id = pick.as_mut().map(|pick| {
+                |id, time_nanos| topics.get(&id).is_some_and(|topic| pick(topic, time_nanos))
+            });
+            let mut pick = by_id.as_mut().map(|pick| pick as Pick);
             let mut damage = match file.format {
-                Format::Mcap => mcap::read(file.readable(), &ids, &mut pass_on).err(),
-                Format::Sqlite => sqlite::read(file.readable(), &ids, &mut pass_on).err(),
+                Format::Mcap => mcap::read(file.readable(), &ids, pick, &mut pass_on).err(),
+                Format::Sqlite => {
+                    sqlite::read(file.readable(), &ids, &mut picking(&mut pick, &mut pass_on)).err()
+                }
             };
             if broken > 0 {
                 damage.get_or_insert(format!("{broken} messages cannot be unpacked").into());

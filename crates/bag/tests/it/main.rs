@@ -191,3 +191,49 @@ fn type_hashes_are_those_of_jazzy() {
         "RIHS01_5a8a36efb05fb25070fa0fb3810290c0e6cd4862b54a8fb975a1ee8dc55a333e"
     );
 }
+
+/// Every third number, with large images between them that are never picked, and the warnings.
+fn skim_numbers(path: &Path) -> (Vec<i64>, Vec<String>) {
+    let mut reader = Reader::open(path).unwrap();
+    let (mut numbers, mut seen) = (Vec::new(), 0);
+    reader.skim(
+        |_| true,
+        |topic, time_nanos| {
+            seen += 1;
+            topic.name == "/number" && time_nanos / PERIOD_NANOS % 3 == 0
+        },
+        |record| {
+            numbers.push(record.time_nanos / PERIOD_NANOS);
+            assert_eq!(record.cdr, number(record.time_nanos / PERIOD_NANOS));
+            ControlFlow::<()>::Continue(())
+        },
+    );
+    assert_eq!(seen, 2 * COUNT);
+    (numbers, reader.warnings().to_vec())
+}
+
+#[test]
+fn skimming_sees_every_message_and_reads_those_picked() {
+    let expected: Vec<i64> = (0..COUNT).step_by(3).collect();
+    for (compression, image_bytes) in
+        [(Compression::None, 100_000), (Compression::None, 10), (Compression::Zstd, 100_000)]
+    {
+        let folder = tempdir().unwrap();
+        let (bag, file) = (folder.path().join("bag"), folder.path().join("bag/bag_0.mcap"));
+        let mut writer =
+            Writer::create(&bag, Options { compression, ..Options::default() }).unwrap();
+        let numbers = writer.add_topic(Topic::new("/number", Float64::SCHEMA, QOS)).unwrap();
+        let images = writer.add_topic(Topic::new("/image", Image::SCHEMA, QOS)).unwrap();
+        for index in 0..COUNT {
+            writer.write(numbers, index * PERIOD_NANOS, &number(index)).unwrap();
+            writer.write(images, index * PERIOD_NANOS, &vec![7; image_bytes]).unwrap();
+        }
+        writer.finish().unwrap();
+        assert_eq!(skim_numbers(&bag), (expected.clone(), vec![]));
+
+        // Without its last bytes the file has no index to go by.
+        let bytes = fs::read(&file).unwrap();
+        fs::write(&file, &bytes[..bytes.len() - 30]).unwrap();
+        assert_eq!(skim_numbers(&bag).0, expected);
+    }
+}

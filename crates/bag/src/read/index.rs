@@ -1,0 +1,105 @@
+//! Uses a chunk's message index to read its small messages without its images and clouds.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::ControlFlow;
+
+use mcap::records::{ChunkIndex, Record};
+
+use super::{Damage, Visit};
+
+/// Fewer bytes than this are quicker to read than to step over.
+const WORTH_SKIPPING_BYTES: u64 = 32 << 10;
+/// An MCAP record starts with its opcode and its length.
+const PREFIX_BYTES: usize = 9;
+
+/// Where one message lies among a chunk's records.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub id: i64,
+    pub time_nanos: i64,
+    start: u64,
+    end: u64,
+}
+
+/// The chunk's messages in the order stored, or `None` if its index is missing or damaged.
+pub(super) fn entries(file: &File, chunk: &ChunkIndex) -> Option<Vec<Entry>> {
+    let at = chunk.chunk_start_offset.checked_add(chunk.chunk_length)?;
+    let mut bytes = Vec::new();
+    read_at(file, at, chunk.message_index_length, &mut bytes).ok()?;
+    let (mut rest, mut entries) = (&bytes[..], Vec::new());
+    while !rest.is_empty() {
+        let (Record::MessageIndex(index), after) = split_record(rest)? else { return None };
+        chunk.message_index_offsets.get(&index.channel_id)?;
+        for it in index.records {
+            let times = chunk.message_start_time..=chunk.message_end_time;
+            if it.offset >= chunk.uncompressed_size || !times.contains(&it.log_time) {
+                return None;
+            }
+            let (id, time_nanos) = (index.channel_id.into(), it.log_time as i64);
+            entries.push(Entry { id, time_nanos, start: it.offset, end: 0 });
+        }
+        rest = after;
+    }
+    entries.sort_by_key(|entry| entry.start);
+    let mut end = chunk.uncompressed_size;
+    for entry in entries.iter_mut().rev() {
+        entry.end = std::mem::replace(&mut end, entry.start);
+    }
+    (!entries.is_empty()).then_some(entries)
+}
+
+/// Whether reading only these messages saves enough to go without the chunk's checksum.
+pub(super) fn is_sparse(chunk: &ChunkIndex, picked: &[Entry]) -> bool {
+    let ends = [0].into_iter().chain(picked.iter().map(|entry| entry.end));
+    let starts = picked.iter().map(|entry| entry.start).chain([chunk.uncompressed_size]);
+    chunk.compression.is_empty()
+        && chunk.uncompressed_size < chunk.chunk_length
+        && ends.zip(starts).any(|(end, start)| start - end >= WORTH_SKIPPING_BYTES)
+}
+
+/// Reads these messages of a chunk for which [`is_sparse`] holds.
+pub(super) fn read(
+    file: &File,
+    chunk: &ChunkIndex,
+    picked: &[Entry],
+    bytes: &mut Vec<u8>,
+    visit: Visit,
+) -> Result<ControlFlow<()>, Damage> {
+    for run in picked.chunk_by(|a, b| b.start - a.end < WORTH_SKIPPING_BYTES) {
+        let (start, end) = (run[0].start, run[run.len() - 1].end);
+        let records_at = chunk.chunk_start_offset + chunk.chunk_length - chunk.uncompressed_size;
+        read_at(file, records_at + start, end - start, bytes)?;
+        for entry in run {
+            let record = &bytes[(entry.start - start) as usize..(entry.end - start) as usize];
+            match split_record(record) {
+                Some((Record::Message { header, data }, _))
+                    if i64::from(header.channel_id) == entry.id
+                        && header.log_time as i64 == entry.time_nanos =>
+                {
+                    if visit(entry.id, entry.time_nanos, &data).is_break() {
+                        return Ok(ControlFlow::Break(()));
+                    }
+                }
+                _ => return Err("a chunk does not match its index".into()),
+            }
+        }
+    }
+    Ok(ControlFlow::Continue(()))
+}
+
+fn read_at(mut file: &File, at: u64, length: u64, bytes: &mut Vec<u8>) -> Result<(), Damage> {
+    if at.saturating_add(length) > file.metadata()?.len() {
+        return Err("an index points past the end of the file".into());
+    }
+    bytes.resize(length as usize, 0);
+    file.seek(SeekFrom::Start(at))?;
+    Ok(file.read_exact(bytes)?)
+}
+
+/// The first record, and the bytes after it.
+fn split_record(bytes: &[u8]) -> Option<(Record<'_>, &[u8])> {
+    let ([opcode, length @ ..], rest) = bytes.split_first_chunk::<PREFIX_BYTES>()?;
+    let (body, rest) = rest.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
+    Some((mcap::parse_record(*opcode, body).ok()?, rest))
+}
