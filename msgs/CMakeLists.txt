@@ -9,9 +9,13 @@ find_package(std_msgs REQUIRED)
 rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Collision.msg
   msg/Collisions.msg
+  msg/CropRow.msg
+  msg/DriveCommand.msg
   msg/Energy.msg
+  msg/FieldMap.msg
   msg/Obstacle.msg
   msg/Obstacles.msg
+  msg/SoilRegion.msg
   msg/TerrainContact.msg
   msg/TerrainContacts.msg
   srv/InjectFault.srv

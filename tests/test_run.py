@@ -108,7 +108,14 @@ def test_several_robots_each_have_a_namespace_and_a_frame_prefix(tmp_path):
     )
     messages = read_bag(tmp_path / "b")
     shared = {topic for topic in messages if not topic.startswith(("/a/", "/b/"))}
-    assert shared <= {"/clock", "/tf", "/tf_static", "/diagnostics", "/scenario/collisions"}
+    assert shared <= {
+        "/clock",
+        "/tf",
+        "/tf_static",
+        "/diagnostics",
+        "/scenario/collisions",
+        "/scenario/field",
+    }
     assert messages["/b/sensors/imu/data"][0][1].header.frame_id == "b/imu_link"
 
 

@@ -39,6 +39,7 @@ pub(crate) fn of_channel(model: &Model, channel: &Channel) -> Vec<String> {
         ChannelKind::Diagnostics => "/diagnostics",
         ChannelKind::Obstacles => "scenario/obstacles",
         ChannelKind::Collisions => "scenario/collisions",
+        ChannelKind::Field => "scenario/field",
         ChannelKind::Description => "robot_description",
         ChannelKind::JointStates => "joint_states",
         ChannelKind::TruthOdometry => {
@@ -53,6 +54,8 @@ pub(crate) fn of_channel(model: &Model, channel: &Channel) -> Vec<String> {
         ChannelKind::Battery => pick("sensors/battery", "battery_state"),
         ChannelKind::Contacts => "terrain/contacts",
         ChannelKind::Energy => "sensors/energy",
+        ChannelKind::Command => "controls/command",
+        ChannelKind::Clearance => "scenario/clearance",
         ChannelKind::Sensor { sensor, output } => {
             let Some(robot) = channel.robot else { return Vec::new() };
             let names = of_sensor(&model.actors[robot].sensors[sensor], output, style);

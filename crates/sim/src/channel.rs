@@ -27,6 +27,7 @@ pub enum ChannelKind {
     Diagnostics,
     Obstacles,
     Collisions,
+    Field,
     Description,
     JointStates,
     TruthOdometry,
@@ -39,6 +40,9 @@ pub enum ChannelKind {
     Battery,
     Contacts,
     Energy,
+    /// The command that is in force, whoever gave it.
+    Command,
+    Clearance,
     /// `sensor` is an index into the robot's sensors.
     Sensor {
         sensor: usize,
@@ -89,6 +93,7 @@ impl Channels {
                 (TfStatic, msg::TfMessage::TYPE_NAME, switches.map_to_odom || switches.links),
                 (Diagnostics, msg::DiagnosticArray::TYPE_NAME, true),
                 (Collisions, msg::Collisions::TYPE_NAME, true),
+                (Field, msg::FieldMap::TYPE_NAME, true),
                 (Obstacles, msg::MarkerArray::TYPE_NAME, obstacles == ObstacleMessage::Markers),
                 (Obstacles, msg::Obstacles::TYPE_NAME, obstacles == ObstacleMessage::Obstacles),
             ],
@@ -114,6 +119,8 @@ impl Channels {
                     (Contacts, msg::TerrainContacts::TYPE_NAME, odometry),
                     (Battery, msg::BatteryState::TYPE_NAME, true),
                     (Energy, msg::Energy::TYPE_NAME, true),
+                    (Command, msg::DriveCommand::TYPE_NAME, odometry),
+                    (Clearance, msg::Float64::TYPE_NAME, true),
                 ],
             );
             channels.add(Some(robot), sensor_channels(actor, settings.publish.odom));
@@ -123,7 +130,10 @@ impl Channels {
 
     fn add(&mut self, robot: Option<usize>, entries: impl IntoIterator<Item = Entry<ChannelKind>>) {
         for (kind, type_name, _) in entries.into_iter().filter(|&(.., exists)| exists) {
-            let latched = matches!(kind, ChannelKind::TfStatic | ChannelKind::Description);
+            let latched = matches!(
+                kind,
+                ChannelKind::TfStatic | ChannelKind::Field | ChannelKind::Description
+            );
             self.indices.insert((robot, kind), self.list.len());
             self.list.push(Channel { robot, kind, type_name, latched });
         }

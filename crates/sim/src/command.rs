@@ -201,9 +201,13 @@ impl Helm {
     pub(crate) fn target(&mut self, time: Nanos, timeout: Nanos) -> Option<&Target> {
         self.receive(time);
         let mut heard = self.joystick.iter().chain(&self.drive);
-        let fresh = heard.clone().find(|(arrival, _)| time - arrival <= timeout);
-        self.has_timed_out =
-            fresh.is_none() && heard.any(|(_, target)| *target != Target::default());
-        fresh.map(|(_, target)| target)
+        self.has_timed_out = self.in_force(time, timeout).is_none()
+            && heard.any(|(_, target)| *target != Target::default());
+        self.in_force(time, timeout)
+    }
+
+    pub(crate) fn in_force(&self, time: Nanos, timeout: Nanos) -> Option<&Target> {
+        let mut heard = self.joystick.iter().chain(&self.drive);
+        heard.find(|(arrival, _)| time - arrival <= timeout).map(|(_, target)| target)
     }
 }

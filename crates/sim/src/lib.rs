@@ -19,6 +19,7 @@ mod simulation;
 mod snapshot;
 mod state;
 mod step;
+mod survey;
 mod telemetry;
 mod transforms;
 

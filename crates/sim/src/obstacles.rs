@@ -6,6 +6,7 @@ use headland_model::geometry::{Collider, DVec3, Motion, Pose, Shape};
 use headland_model::scenario::Model;
 use headland_model::settings::ObstacleMessage;
 use headland_model::time::{Nanos, seconds};
+use headland_model::world::{Object, World};
 
 use crate::telemetry::pose_message;
 
@@ -13,20 +14,30 @@ pub(crate) const RATE_HZ: f64 = 10.0;
 
 pub(crate) fn message(model: &Model, time: Nanos) -> Message {
     let world = &model.world;
-    let fixed = world.objects.iter().map(|object| {
-        (object, Motion { world_from_frame: object.world_from_object, ..Motion::default() })
-    });
     let movers =
         world.movers.iter().map(|it| (&it.object, it.motion_at(seconds(time), &world.relief)));
-    let obstacles = fixed.chain(movers).flat_map(|(object, motion)| {
-        object.colliders.iter().map(move |collider| obstacle(&object.name, collider, &motion))
-    });
+    let obstacles =
+        fixed(world).chain(movers.flat_map(|(object, motion)| of_object(object, motion)));
     let header = Header::new(time, &model.settings.frames.world);
     if model.settings.obstacles.message == ObstacleMessage::Markers {
         let markers = obstacles.zip(0..).map(|(obstacle, id)| marker(header.clone(), id, obstacle));
         return msg::MarkerArray { markers: markers.collect() }.into();
     }
     msg::Obstacles { header, obstacles: obstacles.collect() }.into()
+}
+
+/// Those that never move.
+pub(crate) fn fixed(world: &World) -> impl Iterator<Item = Obstacle> {
+    world.objects.iter().flat_map(|object| {
+        of_object(
+            object,
+            Motion { world_from_frame: object.world_from_object, ..Motion::default() },
+        )
+    })
+}
+
+fn of_object(object: &Object, motion: Motion) -> impl Iterator<Item = Obstacle> {
+    object.colliders.iter().map(move |collider| obstacle(&object.name, collider, &motion))
 }
 
 fn obstacle(name: &str, collider: &Collider, motion: &Motion) -> Obstacle {

@@ -17,7 +17,9 @@ const IMPACT_S: f64 = 0.1;
 const SAME_COLLISION_S: f64 = 1.0;
 pub(crate) const CLEARANCE_RATE_HZ: f64 = 20.0;
 /// Obstacles farther than this do not count as near.
-const CLEARANCE_RANGE_M: f64 = 5.0;
+pub(crate) const CLEARANCE_RANGE_M: f64 = 5.0;
+/// The nearest obstacle is seldom this much farther than when it was last measured.
+const CLEARANCE_GROWTH_M: f64 = 0.1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Score {
@@ -26,6 +28,7 @@ pub(crate) struct Score {
     distance_m: f64,
     collisions: u64,
     ongoing: Vec<Encounter>,
+    pub(crate) clearance_m: Option<f64>,
     pub(crate) least_clearance_m: Option<f64>,
     pub(crate) arrived: Option<Nanos>,
 }
@@ -77,14 +80,19 @@ impl Score {
             distance_m: 0.0,
             collisions: 0,
             ongoing: Vec::new(),
+            clearance_m: None,
             least_clearance_m: None,
             arrived: None,
         }
     }
 
-    /// How near an obstacle must be to set a new least clearance.
-    pub(crate) fn clearance_range_m(&self) -> f64 {
-        self.least_clearance_m.unwrap_or(CLEARANCE_RANGE_M)
+    /// `nearest_within` gives the gap to the nearest obstacle in a range, quickly if that is short.
+    pub(crate) fn measure_clearance(&mut self, nearest_within: impl Fn(f64) -> Option<f64>) {
+        let short_m =
+            self.clearance_m.map(|gap_m| CLEARANCE_RANGE_M.min(gap_m + CLEARANCE_GROWTH_M));
+        self.clearance_m = short_m.into_iter().chain([CLEARANCE_RANGE_M]).find_map(nearest_within);
+        self.least_clearance_m =
+            self.least_clearance_m.into_iter().chain(self.clearance_m).reduce(f64::min);
     }
 
     /// The robot was moved by hand, or the obstacles were renumbered.

@@ -11,7 +11,7 @@ use crate::plant::Plant;
 use crate::post::{Desk, Publication};
 use crate::simulation::{Failure, Simulation};
 use crate::state::State;
-use crate::{hardware, health, obstacles, pilot, score, sensing, telemetry, transforms};
+use crate::{hardware, health, obstacles, pilot, score, sensing, survey, telemetry, transforms};
 
 /// No ground robot goes this fast, or this far from the origin, unless its numbers have diverged.
 const DIVERGED_MPS: f64 = 1e3;
@@ -71,6 +71,7 @@ impl Simulation {
             robot: None,
         };
         desk.send(ChannelKind::TfStatic, || transforms::fixed(plant));
+        desk.send(ChannelKind::Field, || survey::field_map(&plant.model));
         for (robot, actor) in plant.model.actors.iter().enumerate() {
             desk.robot = Some(robot);
             desk.send(ChannelKind::Description, || Text { data: actor.robot.description.clone() });
@@ -123,8 +124,7 @@ impl Simulation {
         let measures_clearance = plant.is_due(score::CLEARANCE_RATE_HZ, ends);
         for (index, traffic) in self.traffic.iter_mut().enumerate() {
             traffic.reset(&plant.model.world, &plant.obstacles, seconds(self.state.time));
-            let margin_m =
-                if measures_clearance { robots[index].score.clearance_range_m() } else { 0.0 };
+            let margin_m = if measures_clearance { score::CLEARANCE_RANGE_M } else { 0.0 };
             let reach_m = plant.robots[index].reach_m + margin_m;
             let at_m = robots[index].body.world_from_base().translation;
             for (other, (vehicle, robot)) in plant.robots.iter().zip(robots).enumerate() {
@@ -166,12 +166,10 @@ impl Simulation {
         for (index, robot) in robots.iter_mut().enumerate() {
             robot.score.update(&robot.body, *time);
             if plant.is_due(score::CLEARANCE_RATE_HZ, *time) {
-                let (machine, range_m) =
-                    (&plant.robots[index].machine, robot.score.clearance_range_m());
-                let nearer =
-                    machine.clearance(&robot.body, &plant.obstacles, &self.traffic[index], range_m);
-                robot.score.least_clearance_m =
-                    nearer.map(|(_, gap_m)| gap_m).or(robot.score.least_clearance_m);
+                let (machine, traffic) = (&plant.robots[index].machine, &self.traffic[index]);
+                robot.score.measure_clearance(|range_m| {
+                    Some(machine.clearance(&robot.body, &plant.obstacles, traffic, range_m)?.1)
+                });
             }
             changed |= health::check(plant, index, robot, *time, warnings);
         }

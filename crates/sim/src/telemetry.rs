@@ -5,12 +5,13 @@ use headland_messages::Header;
 use headland_model::geometry::Pose;
 use headland_model::scenario::Actor;
 use headland_model::time::Nanos;
-use headland_physics::{Footing, Term};
+use headland_physics::{Footing, Target, Term};
 use headland_sensors::navigation::ideal_imu;
 
 use crate::channel::ChannelKind;
 use crate::plant::{Plant, Vehicle, joint_name};
 use crate::post::Desk;
+use crate::score::CLEARANCE_RATE_HZ;
 use crate::state::RobotState;
 
 const BATTERY_RATE_HZ: f64 = 10.0;
@@ -69,6 +70,10 @@ pub(crate) fn publish_due(
             number(vehicle.machine.steering_angle_rad(&robot.body)),
         );
         desk.send(ChannelKind::Contacts, || report.contacts());
+        desk.send(ChannelKind::Command, || report.command());
+    }
+    if plant.is_due(CLEARANCE_RATE_HZ, time) {
+        desk.send(ChannelKind::Clearance, number(robot.score.clearance_m.unwrap_or(f64::INFINITY)));
     }
     if plant.is_due(rates.controllers, time) {
         let efforts = robot.body.efforts();
@@ -136,6 +141,20 @@ impl Report<'_> {
             reason: out_of_range(footing).unwrap_or_default().into(),
         });
         msg::TerrainContacts { header: self.header(), contacts: contacts.collect() }
+    }
+
+    fn command(&self) -> msg::DriveCommand {
+        const NONE: f64 = f64::NAN;
+        let target = self.robot.helm.in_force(self.time, self.plant.command_timeout());
+        let (speed_mps, yaw_rate_radps, steering_angle_rad) = match target {
+            Some(Target::Twist(twist)) => (twist.velocity_mps.x, twist.yaw_rate_radps, NONE),
+            Some(&Target::Ackermann { speed_mps, steering_angle_rad }) => {
+                (speed_mps, NONE, steering_angle_rad)
+            }
+            Some(Target::Joints(_)) => (NONE, NONE, NONE),
+            None => (0.0, 0.0, NONE),
+        };
+        msg::DriveCommand { header: self.header(), speed_mps, yaw_rate_radps, steering_angle_rad }
     }
 
     fn battery(&self) -> msg::BatteryState {

@@ -47,5 +47,27 @@ messages! {
 
     Obstacles = "headland_msgs/msg/Obstacles" { header: Header, obstacles: Vec<Obstacle>, }
 
+    SoilRegion = "headland_msgs/msg/SoilRegion" { soil: String, outline: Vec<Point>, }
+
+    CropRow = "headland_msgs/msg/CropRow" { start: Point, end: Point, }
+
+    FieldMap = "headland_msgs/msg/FieldMap" {
+        header: Header,
+        latitude_deg: f64,
+        longitude_deg: f64,
+        altitude_m: f64,
+        regions: Vec<SoilRegion>,
+        rows: Vec<CropRow>,
+        obstacles: Vec<Obstacle>,
+    }
+
+    /// NaN for what is not commanded.
+    DriveCommand = "headland_msgs/msg/DriveCommand" {
+        header: Header,
+        speed_mps: f64,
+        yaw_rate_radps: f64,
+        steering_angle_rad: f64,
+    }
+
     Energy = "headland_msgs/msg/Energy" { header: Header, names: Vec<String>, joules: Vec<f64>, }
 }
