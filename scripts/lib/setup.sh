@@ -197,6 +197,25 @@ set_up() {
   export HEADLAND_WORKSPACE=$workspace
 }
 
+# Finds Chromium for the browser tests, or installs it: as root by apt, and else under .ros/.
+set_up_browser() {
+  local name
+  [[ -z ${CHROMIUM:-} ]] || return 0
+  for name in chromium chromium-browser google-chrome; do
+    ! command -v "$name" >/dev/null || return 0
+  done
+  if ((EUID == 0)) && command -v apt-get >/dev/null; then
+    echo "Installing Chromium with apt" >&2
+    { apt-get update && apt-get install -y --no-install-recommends chromium fonts-dejavu-core; } \
+      >"$workspace/last.log" 2>&1 </dev/null && return
+  fi
+  echo "Chromium is not on the PATH, so using Playwright's own, in .ros/" >&2
+  export PLAYWRIGHT_BROWSERS_PATH=$root/.ros/browsers
+  python -m playwright install --only-shell chromium >>"$workspace/last.log" 2>&1 </dev/null ||
+    fail "the browser tests need Chromium, which could not be installed (see $workspace/last.log);" \
+      "install it (on Debian, the package chromium), or set CHROMIUM to its path"
+}
+
 # isolated COMMAND...: replaces this shell with the command, where no other ROS program can hear it.
 isolated() {
   export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST ROS_DOMAIN_ID=$((30 + $$ % 60))

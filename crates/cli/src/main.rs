@@ -1,8 +1,11 @@
 //! The `headland` command. Each subcommand is a module with its `Arguments` and a `run`.
 
+mod export;
 mod map;
+mod report;
 mod run;
 mod scenario;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -20,12 +23,16 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Arguments),
+    Report(report::Arguments),
+    Export(export::Arguments),
     Map(map::Arguments),
 }
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Run(arguments) => run::run(arguments),
+        Command::Report(arguments) => report::run(arguments),
+        Command::Export(arguments) => export::run(arguments),
         Command::Map(arguments) => map::run(arguments),
     };
     match result {

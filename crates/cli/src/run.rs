@@ -8,12 +8,13 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use headland_model::time::{NANOS_PER_SECOND, Nanos, seconds};
-use headland_runner::{Bag, Runner, Sink, default_threads, qualified, stop_on_signal};
+use headland_runner::{Bag, Runner, default_threads, qualified, stop_on_signal};
 use headland_sim::RobotSummary;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::scenario::{Scenario, load, positive};
+use crate::watch::{self, Watch};
 
 const DEFAULT_DURATION: Nanos = 60 * NANOS_PER_SECOND;
 
@@ -31,6 +32,8 @@ pub(crate) struct Arguments {
     /// Threads for lidars and cameras; the output is the same for any number [default: every core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    #[command(flatten)]
+    watch: watch::Arguments,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
@@ -58,13 +61,13 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let threads = arguments.threads.and_then(|count| NonZeroUsize::new(count.into()));
     let mut runner = Runner::new(model, threads.unwrap_or_else(default_threads))
         .with_context(|| source.scenario.clone())?;
+    let watch = Watch::open(&arguments.watch, &source.scenario, arguments.bag.is_none())?;
     let create = |folder: PathBuf| Bag::create(&folder, runner.topics(), "", provenance);
     let mut bag = arguments.bag.map(create).transpose()?;
     let load_time_s = loading.elapsed().as_secs_f64();
 
     let running = Instant::now();
-    let mut sinks: Vec<&mut dyn Sink> = bag.iter_mut().map(|bag| bag as _).collect();
-    let outcome = simulate(&mut runner, &mut sinks, &mut warnings);
+    let outcome = simulate(&mut runner, &mut bag, watch, &mut warnings);
     let outcome = outcome.and(bag.map_or(Ok(()), Bag::finish));
 
     let counts = runner.counts().map(|(topic, count)| (qualified("", &topic.name), count.into()));
@@ -84,7 +87,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
 
 fn simulate(
     runner: &mut Runner,
-    sinks: &mut [&mut dyn Sink],
+    bag: &mut Option<Bag>,
+    mut watch: Option<Watch>,
     warnings: &mut Vec<String>,
 ) -> Result<()> {
     let end = runner.simulation.model().duration.unwrap_or(DEFAULT_DURATION);
@@ -92,7 +96,12 @@ fn simulate(
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} simulated s, {eta} left")?;
     let progress = ProgressBar::new(seconds(end).ceil() as u64).with_style(style);
     while runner.simulation.time() < end && !stop.load(Ordering::Relaxed) {
-        let outcome = runner.step(sinks);
+        if let Some(watch) = &mut watch
+            && !watch.lets_step(runner)?
+        {
+            continue;
+        }
+        let outcome = runner.step(&mut [bag, &mut watch]);
         for warning in runner.simulation.take_warnings() {
             progress.suspend(|| eprintln!("warning: {warning}"));
             warnings.push(warning);
@@ -103,7 +112,7 @@ fn simulate(
             progress.set_position(whole_seconds);
         }
     }
-    runner.finish(sinks)?;
+    runner.finish(&mut [bag])?;
     let time = runner.simulation.time();
     ensure!(time >= end, "interrupted at {:.3} s", seconds(time));
     Ok(())

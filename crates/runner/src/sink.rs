@@ -20,6 +20,17 @@ pub trait Sink {
     fn deliver(&mut self, topic: usize, time: Nanos, cdr: &[u8]) -> Result<()>;
 }
 
+/// A sink that may be turned off.
+impl<S: Sink> Sink for Option<S> {
+    fn listens_to(&self, topic: usize) -> bool {
+        self.as_ref().is_some_and(|sink| sink.listens_to(topic))
+    }
+
+    fn deliver(&mut self, topic: usize, time: Nanos, cdr: &[u8]) -> Result<()> {
+        self.as_mut().map_or(Ok(()), |sink| sink.deliver(topic, time, cdr))
+    }
+}
+
 /// Writes every topic to a rosbag2 folder.
 pub struct Bag {
     writer: Writer,

@@ -15,7 +15,8 @@ pub struct Topic {
     pub type_name: &'static str,
     /// Sent once, and kept for those who subscribe later.
     pub latched: bool,
-    pub(crate) channel: usize,
+    /// An index into the simulation's channels.
+    pub channel: usize,
 }
 
 impl Topic {

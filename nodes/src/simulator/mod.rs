@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use headland_model::time::seconds;
 use headland_runner::{Bag, Pacer, Runner, Sink};
+use headland_sim::Reset;
+use headland_view::{Request, View};
 
 use crate::parameters::{self, Parameters};
 use crate::ros::{self, Ros};
@@ -47,6 +49,7 @@ struct Simulator {
     paused: Duration,
     publishers: Publishers,
     bag: Option<Bag>,
+    view: Option<View>,
     commands: Commands,
     faults: Faults,
     parameters: Parameters,
@@ -68,6 +71,9 @@ impl Simulator {
 
         let publishers = Publishers::new(ros, runner.topics())?;
         let commands = Commands::new(ros, model)?;
+        let open = || View::open(options.view_port, &source.scenario, options.record.is_empty());
+        let view = options.view.then(open).transpose()?;
+        view.iter().for_each(|view| ros.info(&format!("watch at {}", view.url())));
         let bag = if options.record.is_empty() {
             None
         } else {
@@ -83,6 +89,7 @@ impl Simulator {
             live,
             publishers,
             bag,
+            view,
             commands,
             faults: Faults::new(ros)?,
             // Last, so that whoever waits for these services finds all else ready.
@@ -103,6 +110,7 @@ impl Simulator {
         let end = self.runner.simulation.model().duration;
         while ros.is_running() && end.is_none_or(|end| self.runner.simulation.time() < end) {
             let now = Instant::now();
+            self.attend_view()?;
             if now >= next_graph {
                 self.commands.follow_publishers(ros)?;
                 self.with_sinks(|runner, sinks| runner.skip_unheard(sinks));
@@ -124,10 +132,18 @@ impl Simulator {
     }
 
     fn with_sinks<T>(&mut self, act: impl FnOnce(&mut Runner, &mut [&mut dyn Sink]) -> T) -> T {
-        match &mut self.bag {
-            Some(bag) => act(&mut self.runner, &mut [&mut self.publishers, bag]),
-            None => act(&mut self.runner, &mut [&mut self.publishers]),
+        act(&mut self.runner, &mut [&mut self.publishers, &mut self.bag, &mut self.view])
+    }
+
+    fn attend_view(&mut self) -> Result<()> {
+        let Some(view) = &mut self.view else { return Ok(()) };
+        match view.attend(&mut self.runner, self.live.pace() == 0.0) {
+            None => return Ok(()),
+            Some(Request::Reset) => self.runner.simulation.reset(Reset::ALL)?,
+            Some(pause) => self.live.is_paused = pause == Request::Pause,
         }
+        self.apply_live();
+        self.with_sinks(|runner, sinks| runner.deliver(sinks))
     }
 
     /// Waits at most `timeout` for something to arrive, and acts on all that has.

@@ -18,6 +18,9 @@ pub(super) struct Options {
     pub record: String,
     pub threads: std::num::NonZeroUsize,
     pub start_paused: bool,
+    pub view: bool,
+    /// 0 is any that is free.
+    pub view_port: u16,
     /// Accepted because launch files give it to every node. This node is the source of the time.
     pub use_sim_time: bool,
 }
@@ -39,6 +42,8 @@ impl Options {
             record: String::new(),
             threads: headland_runner::default_threads(),
             start_paused: false,
+            view: false,
+            view_port: 0,
             use_sim_time: false,
         };
         let own = flat(&defaults)?;

@@ -1,0 +1,15 @@
+# The comparison of Rana et al. (2024): one vine row followed on loam.
+# row_following_hard differs only in its soil. docs/reports.md shows how to overlay the two.
+duration_s: 75
+rates: {image: 5, transforms: 100} # for a smaller bag
+world:
+  terrain: {soil: sandy_loam}
+  vineyard: {}
+robots:
+  - model: polibot
+    # Half a metre too far from the first row, and heading 15° away from it.
+    pose: {x_m: 1.925, y_m: 0.598, yaw_deg: 62.5}
+    sensors:
+      lidar: {enabled: false}
+    pilot:
+      row_following: {side: left, distance_m: 1.25, speed_mps: 0.5, alleys: 1}

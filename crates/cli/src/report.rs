@@ -1,0 +1,60 @@
+//! `headland report`: bags as one page of plots and figures.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use headland_report::{Assignment, Error, Report, Requirement, Selection};
+use headland_runner::BadInput;
+
+/// Turn ROS 2 bags into one page of plots and figures
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Bag folders, or .mcap or .db3 files; several are overlaid
+    #[arg(value_name = "BAG", required = true)]
+    bags: Vec<PathBuf>,
+    /// The page to write; without it the figures are only printed
+    #[arg(short, long, value_name = "FILE.html")]
+    output: Option<PathBuf>,
+    /// Exit with 1 unless every run meets this, such as 'row_offset_rms_m<0.1'
+    #[arg(long = "require", value_name = "CONDITION")]
+    requirements: Vec<Requirement>,
+    /// Say which topic holds what, such as odometry=/odom or camera=none
+    #[arg(long = "topic", value_name = "ROLE=TOPIC")]
+    topics: Vec<Assignment>,
+    /// Take only the robot in this namespace
+    #[arg(long, value_name = "NAME")]
+    robot: Option<String>,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { bags, output, requirements, topics, robot, json } = arguments;
+    if let Some(output) = &output {
+        let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
+        let refusal = BadInput::new(format!("{} must end in .html", output.display()));
+        ensure!(extension == "html" || extension == "htm", refusal);
+    }
+    let report = Report::read(&bags, &Selection { robot, topics }, &requirements).map_err(blame)?;
+    report.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    if let Some(output) = &output {
+        report.write_html(output).map_err(blame)?;
+        eprintln!("Wrote {}", output.display());
+    }
+    let text = if json { format!("{:#}", report.json()) } else { report.text() };
+    writeln!(std::io::stdout(), "{text}").context("cannot print the results")?;
+    let failed = report.verdicts().iter().filter(|verdict| !verdict.passed);
+    let failed: Vec<String> = failed.map(ToString::to_string).collect();
+    ensure!(failed.is_empty(), "{}", failed.join("\n       "));
+    Ok(())
+}
+
+/// Tells what the user can correct from what went wrong.
+pub(crate) fn blame(error: Error) -> anyhow::Error {
+    match error {
+        Error::Input(cause) => BadInput::new(cause).into(),
+        other => other.into(),
+    }
+}

@@ -1,0 +1,194 @@
+//! One pass over a bag, for one robot.
+
+mod events;
+mod motion;
+mod power;
+mod rates;
+mod rows;
+mod soil;
+mod timeline;
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use headland_bag::{Reader, Record, TopicInfo};
+use headland_messages::{Collision, FieldMap, Message};
+use image::codecs::jpeg::JpegEncoder;
+
+pub(crate) use events::{Event, Span};
+pub(crate) use motion::{Motion, Reference};
+pub(crate) use power::Power;
+pub(crate) use rates::TopicRate;
+pub(crate) use soil::Soil;
+
+use crate::geodesy::Geodetic;
+use crate::roles::Role;
+use crate::series::Series;
+use timeline::Timeline;
+
+const FRAMES: u64 = 6;
+const FRAME_WIDTH: u32 = 400;
+/// More collisions are counted, but not listed.
+const MOST_LISTED: usize = 200;
+
+/// What a bag says about one robot. Times are seconds from the bag's start.
+#[derive(Default)]
+pub(crate) struct Run {
+    pub name: String,
+    pub bag: String,
+    pub provenance: BTreeMap<String, String>,
+    pub warnings: Vec<String>,
+    pub duration_s: f64,
+    pub topics: Vec<TopicRate>,
+    pub field: Option<FieldMap>,
+    pub motion: Motion,
+    pub steering_angle_rad: Series,
+    pub throttle: Series,
+    pub brake: Series,
+    pub steering: Series,
+    pub soil: Soil,
+    pub power: Power,
+    pub clearance_m: Series,
+    /// `None` where the bag does not record collisions, and likewise for faults.
+    pub collision_count: Option<u64>,
+    pub collisions: Vec<(f64, Collision)>,
+    pub fault_count: Option<u64>,
+    pub events: Vec<Event>,
+    /// Each as JPEG.
+    pub frames: Vec<(f64, Vec<u8>)>,
+}
+
+struct Gatherer<'a> {
+    run: Run,
+    robot: Option<&'a str>,
+    timeline: Timeline,
+    tracks: motion::Tracks,
+    log: events::Log,
+    /// For each topic: how many messages could not be used, and why the first could not.
+    unusable: BTreeMap<String, (u64, String)>,
+}
+
+/// `origin` places the fixes of a bag that has no field. The first such bag sets it for the rest.
+pub(crate) fn gather(
+    reader: &mut Reader,
+    roles: &[(Role, TopicInfo)],
+    robot: Option<&str>,
+    origin: &mut Option<Geodetic>,
+) -> Run {
+    let has = |role| roles.iter().any(|it| it.0 == role);
+    let role_of = |topic: &TopicInfo| roles.iter().find(|it| it.1 == *topic).map(|it| it.0);
+    let mut topics = reader.topics().to_vec();
+    topics.sort_by(|a, b| a.name.cmp(&b.name));
+    let first_nanos = reader.read(|_| true, |first| ControlFlow::Break(first.time_nanos));
+    let mut gatherer = Gatherer {
+        run: Run { collision_count: has(Role::Collisions).then_some(0), ..Run::default() },
+        robot,
+        timeline: Timeline::new(first_nanos.unwrap_or(0), has(Role::Clock)),
+        tracks: Default::default(),
+        log: Default::default(),
+        unusable: BTreeMap::new(),
+    };
+
+    let meter = |topic| (rates::Meter::default(), role_of(topic));
+    let mut meters: Vec<_> = topics.iter().map(meter).collect();
+    let pick = |topic: &TopicInfo, time_nanos| {
+        let Some(at) = topics.iter().position(|it| it == topic) else { return false };
+        let (meter, role) = &mut meters[at];
+        let index = meter.count(time_nanos);
+        match role {
+            Some(Role::Camera) => is_shown(index, topic.count),
+            role => role.is_some(),
+        }
+    };
+    let visit = |record: Record| {
+        role_of(record.topic).map_or(ControlFlow::Continue(()), |it| gatherer.take(it, record))
+    };
+    let reset_s = reader.skim(|_| true, pick, visit);
+
+    let Gatherer { mut run, timeline, tracks, log, unusable, .. } = gatherer;
+    let axis = timeline.finish();
+    let last_nanos = meters.iter().filter_map(|(meter, _)| meter.last_nanos()).max();
+    run.duration_s = last_nanos.map_or(0.0, |last| axis.time_s(last));
+    let rates = meters.into_iter().zip(&topics);
+    run.topics = rates.map(|((meter, _), it)| meter.finish(it, &axis, run.duration_s)).collect();
+    run.motion = tracks.compare(run.field.as_ref(), origin);
+    run.fault_count = has(Role::Diagnostics).then(|| log.faults());
+    run.events = log.finish(run.duration_s);
+    run.provenance = reader.custom_data().clone();
+    run.warnings = reader.warnings().to_vec();
+    run.warnings.extend(reset_s.map(|time_s| {
+        format!("the clock runs backward after {time_s:.2} s, and the rest is left out")
+    }));
+    run.warnings.extend(unusable.into_iter().map(|(topic, (count, cause))| {
+        format!("{count} messages of {topic} are left out: {cause}")
+    }));
+    let unknown = topics.iter().filter(|topic| Message::schema(&topic.type_name).is_none());
+    run.warnings.extend(unknown.map(|TopicInfo { name, type_name, .. }| {
+        format!("{name} has the unknown type {type_name}, so only its rate is reported")
+    }));
+    run
+}
+
+/// Whether this image is one of those that are spread evenly through the bag.
+fn is_shown(index: u64, count: u64) -> bool {
+    (0..FRAMES).any(|frame| index == count.saturating_mul(2 * frame + 1) / (2 * FRAMES))
+}
+
+impl Gatherer<'_> {
+    /// Breaks with the time at which the clock was set back.
+    fn take(&mut self, role: Role, record: Record) -> ControlFlow<f64> {
+        let outcome = match record.decode() {
+            Ok(Message::Clock(clock)) => return self.timeline.tick(record.time_nanos, clock.clock),
+            Ok(message) => {
+                let stamp = message.header().map(|header| header.stamp);
+                self.add(role, self.timeline.time_s(record.time_nanos, stamp), message)
+            }
+            Err(cause) => Err(cause.to_string()),
+        };
+        if let Err(cause) = outcome {
+            self.unusable.entry(record.topic.name.clone()).or_insert((0, cause)).0 += 1;
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn add(&mut self, role: Role, time_s: f64, message: Message) -> Result<(), String> {
+        let run = &mut self.run;
+        let is_mine = |name: &str| self.robot.is_none_or(|robot| robot == name);
+        match (role, message) {
+            (Role::SteeringAngle, Message::Float64(it)) => {
+                run.steering_angle_rad.push(time_s, it.data)
+            }
+            (Role::Throttle, Message::Float64(it)) => run.throttle.push(time_s, it.data),
+            (Role::Brake, Message::Float64(it)) => run.brake.push(time_s, it.data),
+            (Role::Steering, Message::Float64(it)) => run.steering.push(time_s, it.data),
+            (Role::Clearance, Message::Float64(it)) => run.clearance_m.push(time_s, it.data),
+            (Role::Camera, image) => run.frames.push((time_s, thumbnail(image)?)),
+            (_, Message::TerrainContacts(it)) => run.soil.add(time_s, &it.contacts),
+            (_, Message::Energy(it)) => run.power.add_ledger(it),
+            (_, Message::BatteryState(it)) => run.power.add_battery(time_s, &it),
+            (_, Message::FieldMap(field)) => run.field = Some(field),
+            (_, Message::DiagnosticArray(array)) => {
+                let mine = array.status.into_iter().filter(|it| is_mine(&it.hardware_id));
+                mine.for_each(|status| self.log.add(time_s, status));
+            }
+            (_, Message::Collisions(it)) => {
+                for collision in it.collisions.into_iter().filter(|it| is_mine(&it.robot)) {
+                    *run.collision_count.get_or_insert(0) += 1;
+                    let is_listed = run.collisions.len() < MOST_LISTED;
+                    run.collisions.extend(is_listed.then_some((time_s, collision)));
+                }
+            }
+            (role, message) => return self.tracks.add(role, time_s, message),
+        }
+        Ok(())
+    }
+}
+
+fn thumbnail(message: Message) -> Result<Vec<u8>, String> {
+    let picture = crate::picture::picture(message)?;
+    let side = FRAME_WIDTH.min(picture.width().max(picture.height()));
+    let mut jpeg = Vec::new();
+    let small = picture.thumbnail(side, side).into_rgb8();
+    let encoded = JpegEncoder::new_with_quality(&mut jpeg, 80).encode_image(&small);
+    encoded.map(|()| jpeg).map_err(|cause| cause.to_string())
+}

@@ -1,0 +1,101 @@
+//! The report as one page that needs no other file and no network.
+
+#[macro_use]
+mod markup;
+mod plots;
+mod sections;
+mod tables;
+
+use serde_json::json;
+
+use crate::gather::Run;
+use crate::{Verdict, listed};
+use markup::Html;
+
+/// How many colours `page.css` has for runs and lines.
+const COLOURS: usize = 8;
+
+pub(crate) fn html(runs: &[Run], verdicts: &[Verdict], warnings: &[String]) -> String {
+    let sections = sections::all(runs);
+    let sections = sections.iter().filter(|section| !section.body.is_empty());
+    let links = sections.clone().map(|it| html!(r##"<a href="#{}">{}</a>"##, it.id, it.title));
+    let bodies = sections.map(|it| {
+        html!(
+            r#"<section id="{}"><h2>{}</h2><p class="note">{}</p>{}</section>"#,
+            it.id,
+            it.title,
+            it.note,
+            it.body
+        )
+    });
+    let warnings: Html = warnings.iter().map(|warning| html!("<li>{}</li>", warning)).collect();
+    let title = match runs {
+        [only] => only.name.clone(),
+        [first, second] => format!("{} and {}", first.name, second.name),
+        _ => format!("{} runs compared", runs.len()),
+    };
+    let shared = runs.iter().map(|run| {
+        let faults = run.events.iter().filter(|it| it.is_fault).map(|it| &it.span);
+        json!({"name": run.name, "duration_s": run.duration_s, "faults": plots::spans(faults),
+               "out_of_range": plots::spans(&run.soil.out_of_range)})
+    });
+    let page = html!(
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>{} · Headland report</title>
+<style>{}</style>
+</head>
+<body>
+<nav><b>Headland</b>{}</nav>
+<main>
+<header><h1>{}</h1><ul class="runs">{}</ul>{}{}{}{}</header>
+<noscript><p class="note">The charts and the map need JavaScript.</p></noscript>
+{}
+<footer>Drag across a chart to zoom in on a time. Drag the map, and zoom it with Ctrl and the wheel. Double-click to go back. Made by Headland {}.</footer>
+</main>
+<script>{}</script>
+</body>
+</html>
+"#,
+        title,
+        Html(include_str!("page.css").into()),
+        links.collect::<Html>(),
+        title,
+        (0..runs.len()).map(|index| origin(runs, index)).collect::<Html>(),
+        sections::overview(runs),
+        tables::verdicts(verdicts),
+        warnings.wrapped(|warnings| html!(r#"<ul class="warnings">{}</ul>"#, warnings)),
+        Html::json(&shared.collect()),
+        bodies.collect::<Html>(),
+        env!("CARGO_PKG_VERSION"),
+        Html(
+            concat!(include_str!("plots.js"), include_str!("chart.js"), include_str!("map.js"))
+                .into()
+        ),
+    );
+    page.0
+}
+
+/// Where a run came from, as far as its bag says.
+fn origin(runs: &[Run], index: usize) -> Html {
+    let run = &runs[index];
+    let stored = |key: &str| run.provenance.get(key).map(|value| value.replace('\n', ", "));
+    let facts = [
+        ("scenario", stored("scenario")),
+        ("with", stored("overrides")),
+        ("ground", Some(listed(run.soil.names.iter().map(String::as_str)))),
+        ("seed", stored("seed")),
+        ("Headland", stored("headland_version")),
+    ];
+    let facts = facts.into_iter().filter_map(|(name, value)| {
+        value
+            .filter(|it| !it.is_empty())
+            .map(|it| html!("<span>{} <code>{}</code></span>", name, it))
+    });
+    let name = tables::swatch(runs, index).wrapped(|it| html!("<b>{}{}</b>", it, run.name));
+    html!("<li>{}{}</li>", name, facts.collect::<Html>())
+}

@@ -1,0 +1,115 @@
+//! The data of the charts and of the map, which `plots.js` draws.
+
+use glamx::{DQuat, DVec2, DVec3};
+use headland_messages::{FieldMap, Obstacle, Point};
+use serde_json::{Value, json};
+
+use super::markup::Html;
+use crate::figures::Unit;
+use crate::gather::{Run, Span};
+use crate::series::Series;
+
+/// A line's label and data. The label `commanded` is drawn dashed.
+pub(super) type Line<'a> = (&'a str, &'a Series);
+
+/// To five significant digits, or to the millisecond or millimetre where that is finer.
+fn rounded(value: f64) -> f64 {
+    let scale = 10_f64.powf((4.0 - value.abs().log10().floor()).clamp(3.0, 7.0));
+    (value * scale).round() / scale
+}
+
+pub(super) fn spans<'a>(spans: impl IntoIterator<Item = &'a Span>) -> Vec<[f64; 2]> {
+    spans.into_iter().map(|span| [span.start_s, span.end_s].map(rounded)).collect()
+}
+
+/// A chart over time, or nothing if no run has data for it.
+pub(super) fn chart<'a>(
+    runs: &'a [Run],
+    title: &str,
+    unit: Unit,
+    lines_of: impl Fn(&'a Run) -> Vec<Line<'a>>,
+) -> Html {
+    let mut lines = Vec::new();
+    for (index, run) in runs.iter().enumerate() {
+        let given = lines_of(run).into_iter().filter(|(_, series)| series.last().is_some());
+        lines.extend(given.map(
+            |(label, series)| json!({"run": index, "label": label, "pieces": pieces(series, unit)}),
+        ));
+    }
+    if lines.is_empty() {
+        return Html::default();
+    }
+    html!(
+        r#"<figure class="chart"><figcaption>{} <span class="unit">{}</span></figcaption>{}</figure>"#,
+        title,
+        unit.symbol,
+        Html::json(&json!({"unit": unit.symbol, "lines": lines})),
+    )
+}
+
+/// Unbroken stretches of `[time, mean]`, or of `[time, mean, least, greatest]`.
+fn pieces(series: &Series, unit: Unit) -> Vec<Vec<Vec<f64>>> {
+    let step_s = series.usual_step_s();
+    let stretches = series.buckets().chunk_by(|a, b| !a.breaks_before(b, step_s));
+    let point = |it: &crate::series::Bucket| {
+        let values = [it.mean(), it.min, it.max].map(|value| value * unit.per_si);
+        let shown = values.into_iter().take(if it.min == it.max { 1 } else { 3 });
+        [it.start_s.midpoint(it.end_s)].into_iter().chain(shown).map(rounded).collect()
+    };
+    stretches.map(|stretch| stretch.iter().map(point).collect()).collect()
+}
+
+pub(super) fn map(runs: &[Run]) -> Html {
+    let mut paths = Vec::new();
+    for (index, run) in runs.iter().enumerate() {
+        let motion = &run.motion;
+        let kinds =
+            [("truth", &motion.truth), ("odometry", &motion.odometry), ("GNSS", &motion.gnss)];
+        for (label, path) in kinds.into_iter().filter(|(_, path)| !path.is_empty()) {
+            let points = path.iter().map(|(time_s, at_m)| [*time_s, at_m.x, at_m.y].map(rounded));
+            paths.push(json!({"run": index, "label": label, "points": points.collect::<Vec<_>>()}));
+        }
+    }
+    if paths.is_empty() {
+        return Html::default();
+    }
+    let collisions = runs.iter().flat_map(|run| &run.collisions).map(|(_, it)| place(&it.point));
+    let field = runs.iter().find_map(|run| run.field.as_ref()).map(field);
+    let data =
+        json!({"paths": paths, "field": field, "collisions": collisions.collect::<Vec<_>>()});
+    html!(r#"<figure class="map"><figcaption>Map</figcaption>{}</figure>"#, Html::json(&data))
+}
+
+fn place(point: &Point) -> [f64; 2] {
+    [point.x, point.y].map(rounded)
+}
+
+fn field(field: &FieldMap) -> Value {
+    let regions = field.regions.iter().map(|region| {
+        json!({"soil": region.soil, "outline": region.outline.iter().map(place).collect::<Vec<_>>()})
+    });
+    let rows = field.rows.iter().map(|row| [place(&row.start), place(&row.end)]);
+    json!({
+        "regions": regions.collect::<Vec<_>>(),
+        "rows": rows.collect::<Vec<_>>(),
+        "obstacles": field.obstacles.iter().map(footprint).collect::<Vec<_>>(),
+    })
+}
+
+/// `[x, y, radius]` for what is round from above, and else `[x, y, length, width, angle]`.
+fn footprint(obstacle: &Obstacle) -> Vec<f64> {
+    const UPRIGHT: f64 = 0.8;
+    let rotation = DQuat::from_array(obstacle.pose.orientation.to_array());
+    let size_m = DVec3::from(obstacle.size_m.to_array());
+    let is_round = obstacle.shape == Obstacle::SPHERE
+        || obstacle.shape == Obstacle::CYLINDER && (rotation * DVec3::Z).z.abs() > UPRIGHT;
+    let edges_m = DVec3::AXES.map(|axis| (rotation * (axis * size_m)).truncate());
+    let longest_m = edges_m.into_iter().max_by(|a, b| a.length().total_cmp(&b.length()));
+    let along = longest_m.unwrap_or_default().normalize_or(DVec2::X);
+    let extent_m = |axis: DVec2| edges_m.iter().map(|edge_m| edge_m.dot(axis).abs()).sum();
+    let shape = match is_round {
+        true => vec![size_m.x / 2.0],
+        false => vec![extent_m(along), extent_m(along.perp()), along.to_angle()],
+    };
+    place(&obstacle.pose.position).into_iter().chain(shape.into_iter().map(rounded)).collect()
+}

@@ -1,0 +1,170 @@
+//! Sequences over time that stay small however much is added.
+
+const MOST_BUCKETS: usize = 1024;
+/// 22 minutes at 100 Hz.
+const MOST_SAMPLES: usize = 1 << 17;
+
+/// A quantity over time: exact in its figures, and in buckets of equal count for drawing.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Series {
+    buckets: Vec<Bucket>,
+    /// A full bucket holds 2 to this power.
+    doublings: u32,
+    last: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bucket {
+    pub start_s: f64,
+    pub end_s: f64,
+    pub min: f64,
+    pub max: f64,
+    count: u64,
+    sum: f64,
+    squares: f64,
+}
+
+impl Bucket {
+    pub(crate) fn mean(&self) -> f64 {
+        self.sum / self.count as f64
+    }
+
+    fn join(self, next: Bucket) -> Bucket {
+        Bucket {
+            start_s: self.start_s,
+            end_s: next.end_s,
+            min: self.min.min(next.min),
+            max: self.max.max(next.max),
+            count: self.count + next.count,
+            sum: self.sum + next.sum,
+            squares: self.squares + next.squares,
+        }
+    }
+
+    /// Whether the time from this bucket to the next is far more than their samples are apart.
+    pub(crate) fn breaks_before(&self, next: &Bucket, usual_step_s: f64) -> bool {
+        next.start_s - self.end_s > (5.0 * usual_step_s).max(0.25)
+    }
+}
+
+impl Series {
+    /// What is not finite is left out.
+    pub(crate) fn push(&mut self, time_s: f64, value: f64) {
+        if !value.is_finite() {
+            return;
+        }
+        let (start_s, end_s, squares) = (time_s, time_s, value * value);
+        let new = Bucket { start_s, end_s, min: value, max: value, count: 1, sum: value, squares };
+        self.last = Some(value);
+        let usual_step_s = self.usual_step_s();
+        match self.buckets.last_mut() {
+            Some(open)
+                if open.count >> self.doublings == 0 && !open.breaks_before(&new, usual_step_s) =>
+            {
+                *open = open.join(new)
+            }
+            _ => self.buckets.push(new),
+        }
+        if self.buckets.len() > MOST_BUCKETS {
+            // Breaks are kept, unless there are so many that nothing else would fit.
+            let is_whole = |a: &Bucket, b: &Bucket| !a.breaks_before(b, usual_step_s);
+            let keeps_breaks = self.buckets.chunk_by(is_whole).count() < MOST_BUCKETS / 4;
+            let runs = self.buckets.chunk_by(|a, b| !keeps_breaks || is_whole(a, b));
+            let pairs = runs.flat_map(|run| run.chunks(2));
+            self.buckets = pairs.filter_map(|it| it.iter().copied().reduce(Bucket::join)).collect();
+            self.doublings += 1;
+        }
+    }
+
+    pub(crate) fn buckets(&self) -> &[Bucket] {
+        &self.buckets
+    }
+
+    /// The time between samples: the middle one of three that are taken along the series.
+    pub(crate) fn usual_step_s(&self) -> f64 {
+        let Some(pairs @ 1..) = self.buckets.len().checked_sub(1) else { return f64::INFINITY };
+        let mut steps_s = [1, 2, 3].map(|quarter| {
+            let at = pairs * quarter / 4;
+            self.buckets[at + 1].start_s - self.buckets[at].end_s
+        });
+        steps_s.sort_by(f64::total_cmp);
+        steps_s[1]
+    }
+
+    fn whole(&self) -> Option<Bucket> {
+        self.buckets.iter().copied().reduce(Bucket::join)
+    }
+
+    pub(crate) fn mean(&self) -> Option<f64> {
+        self.whole().map(|it| it.mean())
+    }
+
+    pub(crate) fn rms(&self) -> Option<f64> {
+        self.whole().map(|it| (it.squares / it.count as f64).sqrt())
+    }
+
+    pub(crate) fn min(&self) -> Option<f64> {
+        self.whole().map(|it| it.min)
+    }
+
+    /// The greatest magnitude.
+    pub(crate) fn peak(&self) -> Option<f64> {
+        self.whole().map(|it| it.max.abs().max(it.min.abs()))
+    }
+
+    pub(crate) fn last(&self) -> Option<f64> {
+        self.last
+    }
+}
+
+impl FromIterator<(f64, f64)> for Series {
+    fn from_iter<I: IntoIterator<Item = (f64, f64)>>(points: I) -> Series {
+        let mut series = Series::default();
+        points.into_iter().for_each(|(time_s, value)| series.push(time_s, value));
+        series
+    }
+}
+
+/// Samples with their times. Past a limit every second one is kept, then every fourth, and so on.
+#[derive(Clone, Debug)]
+pub(crate) struct Thinned<T> {
+    samples: Vec<(f64, T)>,
+    offered: u64,
+    stride: u64,
+}
+
+impl<T> Default for Thinned<T> {
+    fn default() -> Self {
+        Thinned { samples: Vec::new(), offered: 0, stride: 1 }
+    }
+}
+
+impl<T> Thinned<T> {
+    pub(crate) fn push(&mut self, time_s: f64, sample: T) {
+        if self.offered.is_multiple_of(self.stride) {
+            self.samples.push((time_s, sample));
+        }
+        self.offered += 1;
+        if self.samples.len() == MOST_SAMPLES {
+            let mut keeps = [true, false].into_iter().cycle();
+            self.samples.retain(|_| keeps.next() == Some(true));
+            self.stride *= 2;
+        }
+    }
+
+    pub(crate) fn into_sorted(mut self) -> Vec<(f64, T)> {
+        self.samples.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.samples
+    }
+}
+
+/// The samples on either side of a time, and how far it lies from the first to the second.
+pub(crate) fn around<T>(samples: &[(f64, T)], time_s: f64) -> Option<(&T, &T, f64)> {
+    let next = samples.partition_point(|it| it.0 < time_s);
+    let (next_s, after) = samples.get(next)?;
+    if *next_s == time_s {
+        return Some((after, after, 0.0));
+    }
+    let (last_s, before) = &samples[next.checked_sub(1)?];
+    Some((before, after, (time_s - last_s) / (next_s - last_s)))
+}

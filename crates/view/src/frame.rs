@@ -1,0 +1,156 @@
+//! One update of the page: captured between steps, and encoded on the server's thread.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use headland_messages as msg;
+use headland_model::geometry::{Motion, rpy_from_rotation};
+use headland_render::Picture;
+use headland_sim::Simulation;
+use image::ExtendedColorType;
+use image::codecs::jpeg::JpegEncoder;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::eye::Eye;
+use crate::feeds::{Feed, Feeds};
+
+const FIELD_OF_VIEW_DEG: f64 = 65.0;
+const LONGEST_SIDE: u32 = 1920;
+/// A camera's image is thinned until it is about this wide.
+const SENSOR_WIDTH: u32 = 320;
+const MOST_POINTS: usize = 10_000;
+/// The depth image's colours, evenly spaced from 0 to [`FARTHEST_MM`]. `page.css` has the same.
+const DEPTH_COLOURS: [[f32; 3]; 5] =
+    [[253., 231., 37.], [94., 201., 98.], [33., 145., 140.], [59., 82., 139.], [68., 1., 84.]];
+const FARTHEST_MM: f32 = 6000.0;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Wish {
+    pub robot: usize,
+    /// Without it, the frame has figures only.
+    picture: Option<PictureWish>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PictureWish {
+    eye: Eye,
+    size: [u32; 2],
+    /// Four rays a pixel, for a still.
+    is_fine: bool,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Status {
+    pub title: String,
+    pub robots: Vec<String>,
+    pub time_s: f64,
+    pub is_paused: bool,
+    pub can_reset: bool,
+    pub is_driven: bool,
+}
+
+pub(crate) struct Frame {
+    status: Status,
+    robot: Option<usize>,
+    motion: Motion,
+    picture: Option<Picture>,
+    feeds: Feeds,
+}
+
+impl Frame {
+    pub(crate) fn capture(
+        simulation: &Simulation,
+        robot: Option<usize>,
+        wish: &Wish,
+        status: Status,
+        feeds: &Feeds,
+    ) -> Frame {
+        let motion = robot.map(|robot| simulation.motion(robot)).unwrap_or_default();
+        let (base, relief) = (motion.world_from_frame, &simulation.model().world.relief);
+        let picture = wish.picture.as_ref().map(|wish| {
+            let eye = wish.eye.pose(base.translation, rpy_from_rotation(base.rotation).z, relief);
+            let size = wish.size.map(|side| side.clamp(16, LONGEST_SIDE));
+            simulation.picture(eye, size, FIELD_OF_VIEW_DEG, if wish.is_fine { 2 } else { 1 })
+        });
+        Frame { status, robot, motion, picture, feeds: feeds.clone() }
+    }
+
+    pub(crate) fn encode(&self) -> Value {
+        let (feeds, base) = (&self.feeds, self.motion.world_from_frame);
+        let contacts = feeds.latest::<msg::TerrainContacts>(Feed::Contacts);
+        let battery = feeds.latest::<msg::BatteryState>(Feed::Battery).map(|it| {
+            json!({"charge": it.percentage, "voltage_v": it.voltage, "current_a": -it.current})
+        });
+        let name = self.robot.map(|robot| &self.status.robots[robot]);
+        let diagnostics =
+            feeds.latest::<msg::DiagnosticArray>(Feed::Diagnostics).unwrap_or_default();
+        let troubles = diagnostics.status.into_iter().filter(|it| it.level != msg::Level::Ok);
+        let troubles = troubles.filter(|it| Some(&it.hardware_id) == name);
+        json!({
+            "status": self.status,
+            "position_m": base.translation,
+            "heading_rad": rpy_from_rotation(base.rotation).z,
+            "speed_mps": (base.rotation.inverse() * self.motion.velocity_mps).x,
+            "yaw_rate_radps": (base.rotation.inverse() * self.motion.angular_velocity_radps).z,
+            "command": feeds.latest::<msg::DriveCommand>(Feed::Command),
+            "contacts": contacts.unwrap_or_default().contacts,
+            "battery": battery,
+            "troubles": troubles.collect::<Vec<_>>(),
+            "has": {
+                "colour": feeds.has(Feed::Colour),
+                "depth": feeds.has(Feed::Depth),
+                "lidar": feeds.has(Feed::Lidar),
+            },
+            "pictures": self.picture.as_ref().map(|scene| json!({
+                "scene": jpeg(scene),
+                "colour": feeds.latest(Feed::Colour).and_then(|it| jpeg(&thinned(&it, |rgb| *rgb))),
+                "depth": feeds.latest(Feed::Depth).and_then(|it| jpeg(&thinned(&it, depth_colour))),
+                "lidar": feeds.latest(Feed::Lidar).map(|it| points(&it)),
+            })),
+        })
+    }
+}
+
+/// As a data URL.
+fn jpeg(picture: &Picture) -> Option<String> {
+    let Picture { width, height, ref rgb } = *picture;
+    // A corrupted sample may not have the size that it states.
+    if rgb.len() != 3 * width as usize * height as usize {
+        return None;
+    }
+    let mut bytes = Vec::new();
+    let mut encoder = JpegEncoder::new_with_quality(&mut bytes, 85);
+    encoder.encode(rgb, width, height, ExtendedColorType::Rgb8).ok()?;
+    Some(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(bytes)))
+}
+
+fn thinned<const N: usize>(image: &msg::Image, colour: impl Fn(&[u8; N]) -> [u8; 3]) -> Picture {
+    let stride = (image.width / SENSOR_WIDTH).max(1);
+    let rows = image.data.chunks_exact(image.step.max(1) as usize).step_by(stride as usize);
+    let pixels = rows.flat_map(|row| row.as_chunks().0.iter().step_by(stride as usize));
+    let [width, height] = [image.width, image.height].map(|side| side.div_ceil(stride));
+    Picture { width, height, rgb: pixels.flat_map(colour).collect() }
+}
+
+fn depth_colour(bytes: &[u8; 2]) -> [u8; 3] {
+    const NO_DEPTH: [u8; 3] = [14, 19, 17];
+    let depth_mm @ 1.. = u16::from_le_bytes(*bytes) else { return NO_DEPTH };
+    let place = (f32::from(depth_mm) / FARTHEST_MM).min(0.999) * (DEPTH_COLOURS.len() - 1) as f32;
+    let (near, far) = (DEPTH_COLOURS[place as usize], DEPTH_COLOURS[place as usize + 1]);
+    std::array::from_fn(|at| (near[at] + (far[at] - near[at]) * place.fract()) as u8)
+}
+
+/// x, y and z in the sensor's frame, as little-endian 16-bit centimetres in base 64.
+fn points(cloud: &msg::PointCloud2) -> String {
+    let points = cloud.data.chunks_exact(cloud.point_step.max(12) as usize);
+    // An odd stride does not keep to a few of the rings.
+    let stride = points.len().div_ceil(MOST_POINTS) | 1;
+    let places_m = points.step_by(stride).map(|point| {
+        let numbers = point.as_chunks().0;
+        [0, 1, 2].map(|axis| f32::from_le_bytes(numbers[axis]))
+    });
+    let numbers_m = places_m.filter(|place_m| place_m[0].is_finite()).flatten();
+    let bytes: Vec<u8> = numbers_m.flat_map(|it| ((it * 100.0) as i16).to_le_bytes()).collect();
+    BASE64_STANDARD.encode(bytes)
+}

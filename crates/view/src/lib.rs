@@ -1,0 +1,164 @@
+//! A page on loopback for watching and driving a running simulation.
+//!
+//! The server's threads only pass calls to the front end's loop, which answers them between steps
+//! in [`View::attend`]. Watching reads the simulation and never changes it.
+
+mod eye;
+mod feeds;
+mod frame;
+mod http;
+mod server;
+mod wheel;
+
+use std::sync::mpsc::{Receiver, SyncSender};
+use std::time::{Duration, Instant};
+
+use headland_model::time::{NANOS_PER_SECOND, Nanos, seconds};
+use headland_runner::{BadInput, Runner, Sink};
+
+use feeds::Feeds;
+use frame::{Frame, Status, Wish};
+use server::{Action, Call, Server};
+use wheel::Wheel;
+
+/// How far the Step button goes: long enough for a new image and a new sweep.
+const STEP: Nanos = NANOS_PER_SECOND / 10;
+/// A page that has been silent for this long is closed. A hidden one calls each second.
+const PAGE_TIMEOUT: Duration = Duration::from_millis(2500);
+/// After drawing a frame, the simulation has this many times as long to itself.
+const REST_PER_FRAME: u32 = 2;
+
+/// What the page asks of the front end's loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Request {
+    Pause,
+    Resume,
+    Reset,
+}
+
+pub struct View {
+    server: Server,
+    calls: Receiver<Call>,
+    title: String,
+    can_reset: bool,
+    /// When a page last called, unless that is too long ago.
+    heard: Option<Instant>,
+    waiting: Vec<(Wish, SyncSender<Frame>)>,
+    next_frame: Instant,
+    /// The end of a step that is under way.
+    pause_at: Option<Nanos>,
+    feeds: Feeds,
+    wheel: Wheel,
+}
+
+impl View {
+    /// Listens on 127.0.0.1. With port 0 that is any free port, or the socket on standard input if
+    /// there is one (as from inetd), which lets the page out of a private network namespace.
+    pub fn open(port: u16, title: &str, can_reset: bool) -> Result<View, BadInput> {
+        let (server, calls) = Server::start(port).map_err(|cause| {
+            BadInput::new(format!("cannot serve the view on 127.0.0.1:{port}: {cause}"))
+        })?;
+        Ok(View {
+            server,
+            calls,
+            title: title.into(),
+            can_reset,
+            heard: None,
+            waiting: Vec::new(),
+            next_frame: Instant::now(),
+            pause_at: None,
+            feeds: Feeds::default(),
+            wheel: Wheel::default(),
+        })
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}/", self.server.address)
+    }
+
+    /// Whether a page is open.
+    pub fn is_watched(&self) -> bool {
+        self.heard.is_some()
+    }
+
+    /// Answers the page. Call it before every step, and now and then while paused.
+    pub fn attend(&mut self, runner: &mut Runner, is_paused: bool) -> Option<Request> {
+        let time = runner.simulation.time();
+        if self.pause_at.take_if(|end| time >= *end).is_some() {
+            return Some(Request::Pause);
+        }
+        let call = self.calls.try_recv().ok();
+        if call.is_none() && self.heard.is_none() {
+            return None;
+        }
+        let now = Instant::now();
+        let recently = self.heard.filter(|heard| now - *heard < PAGE_TIMEOUT);
+        self.heard = call.is_some().then_some(now).or(recently);
+        let request = match call {
+            Some(Call::Frame(wish, reply)) => {
+                self.waiting.push((wish, reply));
+                None
+            }
+            Some(Call::Drive(input)) => {
+                self.wheel.turn(input, now, &mut runner.simulation);
+                None
+            }
+            Some(Call::Act(action)) => self.act(action, time),
+            None => None,
+        };
+        self.wheel.drive(now, &mut runner.simulation);
+        if self.heard.is_none() {
+            self.feeds = Feeds::default();
+        }
+        if request.is_none() && !self.waiting.is_empty() && (is_paused || now >= self.next_frame) {
+            self.answer(runner, is_paused);
+            self.next_frame = Instant::now() + now.elapsed() * REST_PER_FRAME;
+        }
+        request
+    }
+
+    fn act(&mut self, action: Action, time: Nanos) -> Option<Request> {
+        let (request, pause_at) = match action {
+            Action::Stay => return None,
+            Action::Reset if !self.can_reset => return None,
+            Action::Pause => (Request::Pause, None),
+            Action::Resume => (Request::Resume, None),
+            Action::Step => (Request::Resume, Some(self.pause_at.unwrap_or(time) + STEP)),
+            Action::Reset => {
+                (self.feeds, self.wheel) = Default::default();
+                (Request::Reset, self.pause_at.map(|_| 0))
+            }
+        };
+        self.pause_at = pause_at;
+        Some(request)
+    }
+
+    fn answer(&mut self, runner: &Runner, is_paused: bool) {
+        let (wish, reply) = self.waiting.remove(0);
+        let simulation = &runner.simulation;
+        let actors = &simulation.model().actors;
+        let robot = (!actors.is_empty()).then(|| wish.robot.min(actors.len() - 1));
+        self.feeds.follow(runner, robot);
+        let status = Status {
+            title: self.title.clone(),
+            robots: actors.iter().map(|actor| actor.name.clone()).collect(),
+            time_s: seconds(simulation.time()),
+            is_paused: is_paused || self.pause_at.is_some(),
+            can_reset: self.can_reset,
+            is_driven: self.wheel.is_held(),
+        };
+        // The page may have gone meanwhile.
+        drop(reply.send(Frame::capture(simulation, robot, &wish, status, &self.feeds)));
+    }
+}
+
+impl Sink for View {
+    fn listens_to(&self, topic: usize) -> bool {
+        self.feeds.listens_to(topic)
+    }
+
+    fn deliver(&mut self, topic: usize, _time: Nanos, cdr: &[u8]) -> anyhow::Result<()> {
+        self.feeds.keep(topic, cdr);
+        Ok(())
+    }
+}
