@@ -1,11 +1,12 @@
 import pytest
 import rclpy
+from rclpy.signals import SignalHandlerOptions
 from ros_client import Client
 
 
 @pytest.fixture(scope="session")
 def ros():
-    rclpy.init()
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     yield
     rclpy.shutdown()
 

@@ -4,17 +4,19 @@ import importlib
 import signal
 import subprocess
 import time
-from collections import defaultdict
+from collections.abc import Sequence
 
 import rclpy
 import yaml
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from support import nanos
 
 # No test measures wall time. This only ends one that hangs.
 PATIENCE_S = 120
+DEPTH = 4000
 LATCHED = ("tf_static", "robot_description")
 
 
@@ -41,13 +43,28 @@ class Process:
         return self.wait()
 
 
+class Messages(Sequence):
+    """A topic's messages. They are decoded only when looked at, which is slow in Python."""
+
+    def __init__(self, kind):
+        self.kind, self.raw = kind, []
+
+    def __len__(self):
+        return len(self.raw)
+
+    def __getitem__(self, index):
+        if isinstance(index, slice):
+            return [deserialize_message(data, self.kind) for data in self.raw[index]]
+        return deserialize_message(self.raw[index], self.kind)
+
+
 class Client:
     """Keeps every message of the topics that it listens to, in `received`."""
 
     def __init__(self, folder):
         self.folder = folder
         self.node = rclpy.create_node("client", start_parameter_services=False)
-        self.received = defaultdict(list)
+        self.received = {}
         self.subscriptions = {}
         self.processes = []
 
@@ -79,8 +96,10 @@ class Client:
     def take(self):
         # rclpy's executor is too slow for thousands of messages a second.
         for topic, subscription in self.subscriptions.items():
-            while taken := subscription.handle.take_message(subscription.msg_type, False):
-                self.received[topic].append(taken[0])
+            for _ in range(DEPTH):
+                if not (taken := subscription.handle.take_message(subscription.msg_type, True)):
+                    break
+                self.received[topic].raw.append(taken[0])
 
     def publishers(self, topic):
         found = self.node.get_publishers_info_by_topic(topic)
@@ -89,12 +108,20 @@ class Client:
     def listen(self, *topics, reliability=ReliabilityPolicy.RELIABLE):
         for topic in topics:
             info = self.until(lambda topic=topic: self.publishers(topic))[0]
-            qos = QoSProfile(depth=4000, reliability=reliability)
+            qos = QoSProfile(depth=DEPTH, reliability=reliability)
             if topic.endswith(LATCHED):
                 qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
             kind = message_class(info.topic_type)
+            self.received[topic] = Messages(kind)
             self.subscriptions[topic] = self.node.create_subscription(kind, topic, print, qos)
         self.until(lambda: all(self.subscriptions[t].get_publisher_count() for t in topics))
+
+    def settle(self):
+        """Waits until a second passes in which nothing arrives."""
+        count = None
+        while count != (count := sum(map(len, self.received.values()))):
+            time.sleep(1)
+            self.take()
 
     def latest(self, topic):
         return self.until(lambda: self.received[topic])[-1]

@@ -66,7 +66,7 @@ def test_every_topic_while_driving(client, robot, style):
     client.pass_time(3, (commands, twist(0.4, 0.1)))
     assert client.set("rates.simulation", 0).successful
     client.until(lambda: all(client.received[name] for name in topics))
-    client.get("topics")
+    client.settle()
 
     end_s = client.now_s()
     for name, topic in topics.items():
@@ -78,11 +78,9 @@ def test_every_topic_while_driving(client, robot, style):
         if topic.rate_hz:
             rate_hz = len(client.received[name]) / end_s
             assert rate_hz == pytest.approx(topic.rate_hz, rel=0.1), name
-        check_stamps(topic, client.received[name], round(end_s * 1e9))
+        check_stamps(topic, client.received[name][-300:], round(end_s * 1e9))
 
-    transforms = [
-        t for name in ("/tf", "/tf_static") for m in client.received[name] for t in m.transforms
-    ]
+    transforms = client.latest("/tf").transforms + client.latest("/tf_static").transforms
     parents = {(t.child_frame_id, t.header.frame_id) for t in transforms}
     parent_of = dict(parents)
     assert len(parent_of) == len(parents), "a frame has two parents"

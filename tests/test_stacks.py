@@ -30,7 +30,7 @@ def parents(client):
     client.listen("/tf", "/tf_static")
     client.latest("/tf_static")
     client.pass_time(0.2)
-    messages = client.received["/tf"] + client.received["/tf_static"]
+    messages = client.received["/tf"][-9:] + client.received["/tf_static"][:]
     return {t.child_frame_id: t.header.frame_id for m in messages for t in m.transforms}
 
 

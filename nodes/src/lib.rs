@@ -5,5 +5,6 @@ mod remapping;
 mod ros;
 mod simulator;
 mod topics;
+mod transport;
 
 pub use simulator::native_node;

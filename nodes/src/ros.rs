@@ -36,6 +36,7 @@ pub(crate) fn run(name: &str, body: impl FnOnce(&mut Ros) -> Result<()>) -> Exit
 
 impl Ros {
     fn start(name: &str) -> Result<Self> {
+        let _read_by_the_first_node = crate::transport::configure()?;
         let stop = headland_runner::stop_on_signal()?;
         let node = r2r::Node::create(context()?, name, "").context("cannot start the node")?;
         Ok(Self { logger: node.logger().into(), node, stop })

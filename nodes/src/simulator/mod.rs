@@ -82,6 +82,7 @@ impl Simulator {
             ros.info(&format!("recording to {}", folder.display()));
             Some(bag)
         };
+        let names: Vec<String> = model.actors.iter().map(|actor| actor.name.clone()).collect();
         let mut node = Self {
             runner,
             pacer: Pacer::new(live.pace()),
@@ -98,7 +99,7 @@ impl Simulator {
         node.apply_live();
         ros.info(&format!(
             "{} loaded in {:.2} s",
-            source.scenario,
+            names.join(", "),
             started.elapsed().as_secs_f64()
         ));
         Ok(node)
