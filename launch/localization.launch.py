@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
-from ament_index_python.packages import get_package_share_directory
+from ament_index_python.packages import get_package_prefix, get_package_share_directory
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch_ros.actions import Node
@@ -44,6 +44,8 @@ def start_filters(context: LaunchContext, scratch: TemporaryDirectory[str]) -> l
 
 
 def generate_launch_description() -> LaunchDescription:
+    # Found missing later, it would leave the simulator running.
+    get_package_prefix("robot_localization")
     scratch = TemporaryDirectory(prefix="headland-")
     return LaunchDescription(
         [

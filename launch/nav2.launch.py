@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ament_index_python.packages import get_package_share_directory
+from ament_index_python.packages import get_package_prefix, get_package_share_directory
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch_ros.actions import Node
@@ -54,6 +54,9 @@ def start(context: LaunchContext, scratch: TemporaryDirectory[str]) -> list[Acti
 
 
 def generate_launch_description() -> LaunchDescription:
+    # A missing package found later would leave the simulator running.
+    for package in [*dict(SERVERS), "nav2_lifecycle_manager"]:
+        get_package_prefix(package)
     return LaunchDescription(
         [
             DeclareLaunchArgument("robot", default_value="polibot"),

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import yaml
-from ament_index_python.packages import get_package_share_directory
+from ament_index_python.packages import get_package_prefix, get_package_share_directory
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch_ros.actions import Node
@@ -60,6 +60,9 @@ def start(context: LaunchContext) -> list[Action]:
 
 
 def generate_launch_description() -> LaunchDescription:
+    # A missing package found later would leave the simulator running.
+    for package in ("controller_manager", "robot_state_publisher"):
+        get_package_prefix(package)
     return LaunchDescription(
         [
             DeclareLaunchArgument("robot", default_value="polibot"),

@@ -76,7 +76,7 @@ def start(context: LaunchContext) -> list[Action]:
     drivers = given["topics"] == "drivers"
     if given["save_map"]:
         save_map(given)
-    actions = [simulator(given)]
+    actions = []
     if is_on(given, "rviz"):
         config = Path(get_package_share_directory("headland"), "config", "rviz", "headland.rviz")
         actions.append(
@@ -95,7 +95,8 @@ def start(context: LaunchContext) -> list[Action]:
         folder = [] if given["record"].lower() in ("true", "1") else ["-o", given["record"]]
         record = ["ros2", "bag", "record", "-a", "--use-sim-time", *folder]
         actions.append(ExecuteProcess(cmd=record, output="screen"))
-    return actions
+    # Last, so that it is not left running where one of the others is not installed.
+    return [*actions, simulator(given)]
 
 
 def generate_launch_description() -> LaunchDescription:

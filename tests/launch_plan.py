@@ -84,6 +84,10 @@ def execute(cmd, output):
 
 
 MODULES = {
+    # Every package counts as installed.
+    "ament_index_python.packages": SimpleNamespace(
+        get_package_prefix=lambda _: SHARE.parents[1], get_package_share_directory=lambda _: SHARE
+    ),
     "launch": SimpleNamespace(Action=object, LaunchContext=Plan, LaunchDescription=list),
     "launch.actions": SimpleNamespace(
         DeclareLaunchArgument=declare,

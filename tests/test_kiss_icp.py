@@ -66,7 +66,8 @@ def trajectory(samples):
 def estimated_path(bag):
     config = KISSConfig()
     config.data.deskew, config.data.min_range, config.data.max_range = True, 1.0, 30.0
-    config.mapping.voxel_size = 0.3
+    config.mapping.voxel_size, config.mapping.max_points_per_voxel = 0.5, 10
+    config.registration.convergence_criterion, config.registration.max_num_threads = 1e-3, 1
     odometry, clouds = KissICP(config), RosbagDataset(bag, CLOUD)
     poses = []
     for index in range(len(clouds)):
