@@ -146,7 +146,7 @@ class Client:
 
         self.until(lambda: self.now_s() >= end_s, send)
 
-    def call(self, kind, name, node="native_node", **fields):
+    def call(self, kind, name, node="native_node", /, **fields):
         client = self.node.create_client(kind, f"/{node}/{name}")
         self.until(client.service_is_ready)
         sequence = client.handle.send_request(kind.Request(**fields))

@@ -19,6 +19,7 @@ pub(super) struct Commands {
     fixed: Vec<(usize, Subscription)>,
     /// One topic for each robot, or none.
     any_twist: AnyTwist,
+    has_warned: bool,
 }
 
 impl Commands {
@@ -37,7 +38,7 @@ impl Commands {
                 fixed.push((robot, Subscription::new(&mut ros.node, &topic, type_name, QOS)?));
             }
         }
-        Ok(Self { fixed, any_twist: AnyTwist::new(ros, &any_twist)? })
+        Ok(Self { fixed, any_twist: AnyTwist::new(ros, &any_twist)?, has_warned: false })
     }
 
     pub(super) fn follow_publishers(&mut self, ros: &Ros) -> Result<()> {
@@ -53,7 +54,11 @@ impl Commands {
         received.extend(self.fixed.iter_mut().filter_map(next));
         let has_any = !received.is_empty();
         for (robot, message) in received {
-            headland_runner::command(simulation, robot, message);
+            if let Err(cause) = headland_runner::command(simulation, robot, message)
+                && !std::mem::replace(&mut self.has_warned, true)
+            {
+                ros.warn(cause);
+            }
         }
         has_any
     }
