@@ -146,6 +146,12 @@ def test_bad_calls_and_a_taken_port_do_no_harm(parked):
     assert f"127.0.0.1:{parked.port}" in taken.stderr
 
 
+def test_a_call_is_answered_however_long_the_last_frame_took(parked):
+    parked.call("/act", "resume")
+    slow = parked.frame(PICTURE | {"size": [1600, 1200], "is_fine": True})
+    assert parked.frame()["status"]["time_s"] > slow["status"]["time_s"]
+
+
 def test_the_robot_stops_when_the_page_falls_silent(parked):
     parked.call("/act", "resume")
     parked.until(

@@ -41,7 +41,7 @@ pub struct View {
     calls: Receiver<Call>,
     title: String,
     can_reset: bool,
-    /// When a page last called, unless that is too long ago.
+    /// When a page last called or waited for an answer, unless that is too long ago.
     heard: Option<Instant>,
     waiting: Vec<(Wish, SyncSender<Frame>)>,
     next_frame: Instant,
@@ -93,7 +93,7 @@ impl View {
         }
         let now = Instant::now();
         let recently = self.heard.filter(|heard| now - *heard < PAGE_TIMEOUT);
-        self.heard = call.is_some().then_some(now).or(recently);
+        self.heard = (call.is_some() || !self.waiting.is_empty()).then_some(now).or(recently);
         let request = match call {
             Some(Call::Frame(wish, reply)) => {
                 self.waiting.push((wish, reply));
@@ -112,7 +112,8 @@ impl View {
         }
         if request.is_none() && !self.waiting.is_empty() && (is_paused || now >= self.next_frame) {
             self.answer(runner, is_paused);
-            self.next_frame = Instant::now() + now.elapsed() * REST_PER_FRAME;
+            let drawn = Instant::now();
+            (self.heard, self.next_frame) = (Some(drawn), drawn + (drawn - now) * REST_PER_FRAME);
         }
         request
     }

@@ -2,7 +2,7 @@
 // Asks for one frame after another and shows it. Names only ever go into text nodes.
 
 const RUNNING_PIXELS = 960 * 540;
-const STILL_PIXELS = 1600 * 900;
+const STILL_PIXELS = 1280 * 800;
 const SHORTEST_FRAME_MS = 50;
 const STILL_POLL_MS = 150;
 const HIDDEN_POLL_MS = 1000;
