@@ -66,14 +66,15 @@ def trajectory(samples):
 def estimated_path(bag):
     config = KISSConfig()
     config.data.deskew, config.data.min_range, config.data.max_range = True, 1.0, 30.0
-    config.mapping.voxel_size, config.mapping.max_points_per_voxel = 0.5, 10
-    config.registration.convergence_criterion, config.registration.max_num_threads = 1e-3, 1
+    config.mapping.voxel_size, config.registration.max_num_threads = 0.4, 1
     odometry, clouds = KissICP(config), RosbagDataset(bag, CLOUD)
     poses = []
     for index in range(len(clouds)):
         points, times = clouds[index]
         assert np.ptp(times) > 0.9 * SWEEP_S
-        odometry.register_frame(points, times)
+        # The rings on bare ground travel with the robot, and point-to-point ICP locks on to them.
+        is_raised = points[:, 2] > -0.8
+        odometry.register_frame(points[is_raised], times[is_raised])
         poses.append(odometry.last_pose)
     # KISS-ICP gives the pose at the end of each sweep, and the stamp is at its start.
     stamps = [nanos(m.header.stamp) / 1e9 + SWEEP_S for _, m in read_bag(bag, CLOUD)[CLOUD]]
