@@ -14,6 +14,8 @@ const MIN_ROOM_M: f64 = 0.1;
 /// With less room than this a route costs more, up to this many times more.
 const AMPLE_ROOM_M: f64 = 0.9;
 const TIGHT_COST: f64 = 6.0;
+/// Where the goal is out of reach, a metre of route must bring the robot this much nearer.
+const DETOUR_SHARE: f64 = 0.1;
 
 pub(super) struct Grid {
     /// The first cell's centre.
@@ -91,7 +93,8 @@ impl Grid {
                 points_m.push(goal_m);
                 return Route { points_m, is_blocked: false };
             }
-            if left_m(cell) < left_m(nearest) {
+            let miss_m = |cell: usize| left_m(cell) + DETOUR_SHARE * reached[cell].0;
+            if miss_m(cell) < miss_m(nearest) {
                 nearest = cell;
             }
             for (next, cost_m) in self.moves(cell) {

@@ -31,14 +31,19 @@ const STANDING_ROOM_M: f64 = 0.1;
 const MOVING_ROOM_M: f64 = 0.7;
 /// Metres of progress that are worth giving up to avoid one metre's want of room for one second.
 const RISK_COST: f64 = 30.0;
-/// Another choice must be better by this many metres than the present one, or than the route.
-const RELUCTANCE_M: f64 = 0.3;
+/// The metres of progress that it costs to change the choice, and to leave the route.
+const CHANGE_COST_M: f64 = 0.3;
+const DODGE_COST_M: f64 = 2.0;
 const HEADINGS: u32 = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) enum Manoeuvre {
     /// Along the route.
     Follow,
+    /// Along the route at half the speed.
+    Creep,
+    /// In reverse, turning toward the route: the middle of a three-point turn.
+    Back,
     #[default]
     Wait,
     /// Along one of [`HEADINGS`] directions.
@@ -66,10 +71,14 @@ impl Manoeuvre {
                 let sign = if in_reverse { -1.0 } else { 1.0 };
                 (course * sign, settings.speed_mps * sign)
             }
-            (Manoeuvre::Follow, Some(end_m))
+            (Manoeuvre::Back, _) => {
+                (ahead_m(route_m, at_m, LOOK_AHEAD_M) - at_m, -settings.speed_mps / 2.0)
+            }
+            (Manoeuvre::Follow | Manoeuvre::Creep, Some(end_m))
                 if end_m.distance(at_m) > settings.goal_tolerance_m / 2.0 =>
             {
-                let speed_mps = settings.speed_mps.min(end_m.distance(at_m) / ARRIVAL_S);
+                let share = if self == Manoeuvre::Creep { 0.5 } else { 1.0 };
+                let speed_mps = (share * settings.speed_mps).min(end_m.distance(at_m) / ARRIVAL_S);
                 (ahead_m(route_m, at_m, LOOK_AHEAD_M) - at_m, speed_mps)
             }
             _ => return Drive::default(),
@@ -114,15 +123,24 @@ impl Situation<'_> {
         if risk == 0.0 {
             return Manoeuvre::Follow;
         }
+        if !self.settings.can_spin && self.movers.is_empty() && self.play(Manoeuvre::Back).0 == 0.0
+        {
+            return Manoeuvre::Back;
+        }
         let cost_m = |choice: Manoeuvre| {
             let (risk, end_m) = self.play(choice);
-            let reluctance_m = if choice == present { 0.0 } else { RELUCTANCE_M };
-            RISK_COST * risk + end_m.distance(aim_m) + reluctance_m
+            let change_m = if choice == present { 0.0 } else { CHANGE_COST_M };
+            let dodge_m =
+                if matches!(choice, Manoeuvre::Dodge { .. }) { DODGE_COST_M } else { 0.0 };
+            RISK_COST * risk + end_m.distance(aim_m) + change_m + dodge_m
         };
         let dodges = (0..HEADINGS).flat_map(|heading| {
             [false, true].map(|in_reverse| Manoeuvre::Dodge { heading, in_reverse })
         });
-        let choices = [Manoeuvre::Follow, Manoeuvre::Wait].into_iter().chain(dodges);
+        // What stands will not go away, so only something that moves is worth waiting for.
+        let delays =
+            [Manoeuvre::Creep, Manoeuvre::Wait].into_iter().filter(|_| !self.movers.is_empty());
+        let choices = std::iter::once(Manoeuvre::Follow).chain(delays).chain(dodges);
         let best = choices.map(|it| (cost_m(it), it)).min_by(|a, b| a.0.total_cmp(&b.0));
         best.map_or(Manoeuvre::Wait, |(_, choice)| choice)
     }
