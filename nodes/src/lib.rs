@@ -1,10 +1,12 @@
 //! Headland's ROS 2 nodes. This is the only crate that links r2r.
 
 mod parameters;
+mod pilot;
 mod remapping;
 mod ros;
 mod simulator;
 mod topics;
 mod transport;
 
+pub use pilot::{obstacle_avoider, row_follower};
 pub use simulator::native_node;

@@ -1,0 +1,210 @@
+//! The pilots as nodes: sensor topics in, `cmd_vel` out.
+//!
+//! Their time is the stamp of the latest wheel odometry, so they need no `/clock`, keep up with a
+//! simulation at any pace that the processor allows, and run unchanged on a robot.
+
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use headland_autonomy::{Autopilot, COMMAND_PERIOD, Status};
+use headland_messages::{self as msg, Message};
+use headland_model::pilot::{ObstacleSource, Pilot};
+use headland_model::settings::{ObstacleMessage, Obstacles, TopicStyle};
+use headland_model::time::{NANOS_PER_SECOND, Nanos};
+use headland_model::world::{Geodetic, World};
+use headland_runner::{BadInput, sensor_topic};
+use headland_sim::Output;
+use r2r::QosProfile;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::parameters::{Parameters, flat, given, laid_over, unknown};
+use crate::ros::{self, Ros};
+use crate::topics::Subscription;
+
+/// The longest that the node sleeps.
+const SPIN: Duration = Duration::from_millis(20);
+/// Without odometry the node's time stands still, so its silence is judged by the wall's.
+const ODOMETRY_TIMEOUT: Duration = Duration::from_secs(1);
+/// Time that runs back by more than this means that the simulation has started again.
+const RESTART: Nanos = NANOS_PER_SECOND;
+
+pub fn row_follower() -> ExitCode {
+    ros::run("row_follower", |ros| Node::start(ros, Pilot::RowFollowing)?.run(ros))
+}
+
+pub fn obstacle_avoider() -> ExitCode {
+    ros::run("obstacle_avoider", |ros| Node::start(ros, Pilot::ObstacleAvoidance)?.run(ros))
+}
+
+/// The parameters beside the pilot's settings. The first three mean what a scenario's keys do.
+#[derive(Serialize, Deserialize)]
+struct Options {
+    topics: TopicStyle,
+    obstacles: Obstacles,
+    origin: Origin,
+    /// Accepted because launch files give it to every node.
+    use_sim_time: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Origin {
+    #[serde(deserialize_with = "latitude")]
+    latitude_deg: f64,
+    #[serde(deserialize_with = "longitude")]
+    longitude_deg: f64,
+    altitude_m: f64,
+}
+
+headland_model::bound!(latitude, "from -90 to 90", |x| x.abs() <= 90.0);
+headland_model::bound!(longitude, "from -180 to 180", |x| x.abs() <= 180.0);
+
+impl Default for Options {
+    fn default() -> Self {
+        let Geodetic { latitude_deg, longitude_deg, altitude_m } = World::default().origin;
+        Self {
+            topics: TopicStyle::default(),
+            obstacles: Obstacles::default(),
+            origin: Origin { latitude_deg, longitude_deg, altitude_m },
+            use_sim_time: false,
+        }
+    }
+}
+
+impl Options {
+    /// The topics that a pilot reads, each with its type.
+    fn inputs(&self, pilot: &Pilot) -> Result<Vec<(String, &'static str)>, BadInput> {
+        let of = |sensor, output, type_name| (sensor_topic(sensor, output, self.topics), type_name);
+        let mut inputs = vec![
+            of("wheel_odometry", Output::Odometry, msg::Odometry::TYPE_NAME),
+            of("imu", Output::Imu, msg::Imu::TYPE_NAME),
+            of("gnss", Output::Fix, msg::NavSatFix::TYPE_NAME),
+        ];
+        let list = |type_name| vec![("scenario/obstacles".into(), type_name)];
+        inputs.extend(match pilot {
+            Pilot::RowFollowing(_) => vec![
+                of("camera", Output::DepthInfo, msg::CameraInfo::TYPE_NAME),
+                of("camera", Output::Depth, msg::Image::TYPE_NAME),
+            ],
+            Pilot::ObstacleAvoidance(settings) => match (settings.source, self.obstacles.message) {
+                (ObstacleSource::Lidar, _) | (ObstacleSource::Auto, ObstacleMessage::None) => vec![
+                    of("lidar", Output::Points, msg::PointCloud2::TYPE_NAME),
+                    of("lidar", Output::Scan, msg::LaserScan::TYPE_NAME),
+                ],
+                (_, ObstacleMessage::Obstacles) => list(msg::Obstacles::TYPE_NAME),
+                (_, ObstacleMessage::Markers) => list(msg::MarkerArray::TYPE_NAME),
+                (ObstacleSource::Obstacles, ObstacleMessage::None) => {
+                    let rule = "source: obstacles needs obstacles.message: obstacles or markers";
+                    return Err(BadInput::new(rule));
+                }
+            },
+        });
+        Ok(inputs)
+    }
+}
+
+struct Node {
+    autopilot: Autopilot,
+    /// The pilot as it starts, knowing only the static transforms.
+    fresh: Autopilot,
+    inputs: Vec<Subscription>,
+    cmd_vel: r2r::PublisherUntyped,
+    parameters: Parameters,
+    now: Nanos,
+    next_command: Nanos,
+    /// When odometry last came, unless the robot has been stopped for the want of it.
+    heard: Option<Instant>,
+    reported: Option<Status>,
+}
+
+impl Node {
+    fn start<S>(ros: &mut Ros, pilot: fn(S) -> Pilot) -> Result<Self>
+    where
+        S: Default + Serialize + DeserializeOwned,
+    {
+        let given = given(&ros.node)?;
+        let options: Options = laid_over(&Options::default(), "", &given).map_err(BadInput::new)?;
+        let settings: S = laid_over(&S::default(), "", &given).map_err(BadInput::new)?;
+        let mut values = flat(&options)?;
+        values.extend(flat(&settings)?);
+        if let Some(name) = given.keys().find(|name| !values.contains_key(*name)) {
+            return Err(BadInput::new(unknown(name, &values)).into());
+        }
+        let pilot = pilot(settings);
+
+        let latched = QosProfile::default().reliable().transient_local().keep_last(100);
+        let transforms = ("/tf_static".into(), msg::TfMessage::TYPE_NAME, latched);
+        // Best effort hears any driver, and a lost sample does not hold up the ones after it.
+        let qos = QosProfile::default().best_effort().keep_last(10);
+        let sensors = options.inputs(&pilot)?.into_iter().map(|(it, kind)| (it, kind, qos.clone()));
+        let inputs = std::iter::once(transforms)
+            .chain(sensors)
+            .map(|(topic, kind, qos)| Subscription::new(&mut ros.node, &topic, kind, qos))
+            .collect::<Result<_>>()?;
+        let cmd_vel =
+            ros.node.create_publisher_untyped("cmd_vel", msg::Twist::TYPE_NAME, qos.reliable())?;
+        let Origin { latitude_deg, longitude_deg, altitude_m } = options.origin;
+        let autopilot =
+            Autopilot::new(&pilot, Geodetic { latitude_deg, longitude_deg, altitude_m });
+        Ok(Self {
+            fresh: autopilot.clone(),
+            autopilot,
+            inputs,
+            cmd_vel,
+            parameters: Parameters::new(ros, values, |_| false)?,
+            now: 0,
+            next_command: 0,
+            heard: None,
+            reported: None,
+        })
+    }
+
+    fn run(mut self, ros: &mut Ros) -> Result<()> {
+        while ros.is_running() {
+            let status = self.autopilot.status();
+            if self.reported.replace(status) != Some(status) {
+                ros.info(&status.to_string());
+            }
+            ros.spin(SPIN);
+            self.parameters.answer(ros, &mut |_| Ok(()));
+            for index in 0..self.inputs.len() {
+                while let Some(message) = self.inputs[index].pop(ros) {
+                    self.receive(&message);
+                }
+            }
+            // A pilot that has arrived has sent its stop, and leaves the robot to others.
+            if self.autopilot.arrived() {
+                continue;
+            }
+            if self.heard.take_if(|heard| heard.elapsed() > ODOMETRY_TIMEOUT).is_some() {
+                ros.warn("the wheel odometry has gone silent, so the robot is told to stop");
+                self.send(msg::Twist::default())?;
+            } else if self.heard.is_some() && self.now >= self.next_command {
+                self.next_command = (self.now / COMMAND_PERIOD + 1) * COMMAND_PERIOD;
+                let twist = self.autopilot.command(self.now);
+                self.send(twist)?;
+            }
+        }
+        self.send(msg::Twist::default())
+    }
+
+    fn receive(&mut self, message: &Message) {
+        match message {
+            Message::TfMessage(_) => self.fresh.observe(self.now, message),
+            Message::Odometry(odometry) => {
+                let stamp = odometry.header.stamp.nanos();
+                if stamp < self.now - RESTART {
+                    (self.autopilot, self.now, self.next_command) = (self.fresh.clone(), stamp, 0);
+                }
+                (self.now, self.heard) = (self.now.max(stamp), Some(Instant::now()));
+            }
+            _ => {}
+        }
+        self.autopilot.observe(self.now, message);
+    }
+
+    fn send(&self, twist: msg::Twist) -> Result<()> {
+        Ok(self.cmd_vel.publish_raw(&Message::from(twist).encode())?)
+    }
+}
