@@ -24,6 +24,8 @@ const OWN_SHARE: f64 = 0.85;
 /// Returns this close in time share one pose.
 const POSE_PERIOD: Nanos = 2_000_000;
 const SECTORS: usize = 180;
+/// The angle between two rings, with some to spare: a VLP-16's are 0.035 apart.
+const RING_GAP_RAD: f64 = 0.05;
 
 pub(super) struct Sweep {
     pub(super) robot_m: DVec2,
@@ -39,6 +41,8 @@ pub(super) struct View {
     from_m: DVec3,
     /// The tangent of the lowest beam's elevation.
     lowest: f64,
+    /// Lower returns were taken for the ground.
+    floor_m: f64,
     /// In each direction, how far the view is clear: 0 where the lidar does not look.
     clear_m: Vec<f64>,
 }
@@ -49,7 +53,11 @@ impl View {
         let offset_m = point_m - self.from_m;
         let (range_m, sector) = (offset_m.truncate().length(), sector(offset_m.truncate()));
         let is_clear = |step| self.clear_m[(sector + step) % SECTORS] > range_m + margin_m;
-        offset_m.z > self.lowest * range_m && [SECTORS - 1, 0, 1].into_iter().all(is_clear)
+        // One ring may have passed over a low thing while the next hit its foot.
+        let is_tall = point_m.z > self.floor_m + RING_GAP_RAD * range_m;
+        is_tall
+            && offset_m.z > self.lowest * range_m
+            && [SECTORS - 1, 0, 1].into_iter().all(is_clear)
     }
 }
 
@@ -110,7 +118,7 @@ impl Sweep {
             });
         // One plane cannot tell a slope from a wall, nor pass over what it has once hit.
         let mut sweep = mount.sweep(&mount.near(returns), |_| true, clear_m);
-        sweep.view.lowest = f64::MIN;
+        (sweep.view.lowest, sweep.view.floor_m) = (f64::MIN, f64::MIN);
         (!scan.ranges.is_empty()).then_some(sweep)
     }
 }
@@ -165,12 +173,14 @@ impl<'a> Mount<'a> {
         let slope = |at_m: DVec3| (at_m.z - lidar_m.z) / (at_m - lidar_m).truncate().length();
         let lowest = near.iter().map(|&(at_m, _)| slope(at_m)).fold(0.0, f64::min);
         let from_m = self.local_from_lidar.translation.with_z(lidar_m.z);
+        let floor_m = STEP_M - self.localiser.base_height_m();
         // The allowance keeps a point that the lowest beam has only just left.
-        let mut view = View { time: self.time, from_m, lowest: lowest + 0.03, clear_m };
+        let mut view = View { time: self.time, from_m, lowest: lowest + 0.03, floor_m, clear_m };
 
         let mut posed = (0, self.local_from_base);
         let mut hits_m = Vec::new();
-        for &(at_m, delay_s) in near.iter().filter(|it| is_hit(it.0)) {
+        // A return above the floor ends the clear view, even where it may only be rising ground.
+        for &(at_m, delay_s) in near.iter().filter(|it| it.0.z > floor_m || is_hit(it.0)) {
             let delay = nanos(delay_s.clamp(-1.0, 1.0));
             if (delay - posed.0).abs() > POSE_PERIOD {
                 let pose = self.localiser.local_from_base(self.time + delay);
@@ -180,7 +190,7 @@ impl<'a> Mount<'a> {
             let offset_m = (hit_m - from_m).truncate();
             let clear_m = &mut view.clear_m[sector(offset_m)];
             *clear_m = clear_m.min(offset_m.length());
-            hits_m.push(hit_m);
+            hits_m.extend(is_hit(at_m).then_some(hit_m));
         }
         Sweep { robot_m: self.local_from_base.translation.truncate(), hits_m, view }
     }
