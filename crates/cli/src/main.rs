@@ -1,10 +1,14 @@
 //! The `headland` command. Each subcommand is a module with its `Arguments` and a `run`.
 
+mod check;
 mod export;
 mod map;
+mod mesh;
+mod output;
 mod report;
 mod run;
 mod scenario;
+mod schema;
 mod watch;
 
 use std::process::ExitCode;
@@ -25,7 +29,10 @@ enum Command {
     Run(run::Arguments),
     Report(report::Arguments),
     Export(export::Arguments),
+    Check(check::Arguments),
+    Mesh(mesh::Arguments),
     Map(map::Arguments),
+    Schema(schema::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +40,9 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(arguments),
         Command::Report(arguments) => report::run(arguments),
         Command::Export(arguments) => export::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Mesh(arguments) => mesh::run(arguments),
+        Command::Schema(arguments) => schema::run(arguments),
         Command::Map(arguments) => map::run(arguments),
     };
     match result {

@@ -1,16 +1,15 @@
 //! `headland map`: the world as an occupancy map, in the format of Nav2's map server.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use headland_model::geometry::{DQuat, DVec2, DVec3, Pose, Shape};
 use headland_model::world::World;
 use headland_runner::BadInput;
 use parry3d_f64::query::intersection_test;
 use parry3d_f64::shape::{Cuboid, SharedShape};
 
+use crate::output::write_new;
 use crate::scenario::{Scenario, load, positive};
 
 const FREE: u8 = 254;
@@ -63,8 +62,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     grid.mark_obstacles(&world, min_height, max_height);
 
     let header = format!("P5\n{} {}\n255\n", grid.columns, grid.rows);
-    write_new(&image, &[header.as_bytes(), &grid.cells])?;
-    write_new(&output, &[description(&grid, &world, &image).as_bytes()])
+    write_new(&image, &[header.as_bytes(), &grid.cells].concat())?;
+    write_new(&output, description(&grid, &world, &image).as_bytes())
 }
 
 impl Grid {
@@ -155,10 +154,4 @@ fn description(grid: &Grid, world: &World, image: &Path) -> String {
          # The frame's latitude, longitude and heading, for robot_localization's navsat_transform.\n\
          datum: [{latitude:?}, {longitude:?}, 0.0]\n"
     )
-}
-
-fn write_new(path: &Path, parts: &[&[u8]]) -> Result<()> {
-    let cannot = || format!("cannot write {}", path.display());
-    let mut file = File::create_new(path).map_err(BadInput::new).with_context(cannot)?;
-    parts.iter().try_for_each(|part| file.write_all(part)).with_context(cannot)
 }

@@ -26,6 +26,8 @@ use crate::yaml::{Located, Node, keys_of};
 const HEADLAND_M: f64 = 3.0;
 /// Between robots that are given no pose, where no rows set it.
 const LANE_M: f64 = 2.5;
+/// How many of them stand abreast.
+const LANES: usize = 7;
 
 bound!(payload, "from 0 to 100,000", |x| (0.0..=1e5).contains(&x));
 
@@ -67,6 +69,9 @@ impl Stage<'_> {
     ) -> Result<Actor> {
         let entry = &if entry.is_scalar() { entry.clone().under("model") } else { entry.clone() };
         let (file, changes) = entry.split::<ActorFile>(keys_of::<RobotFile>())?;
+        if file.pilot.is_some() && !file.commands.is_empty() {
+            return Err(entry.at("pilot").error("a robot has `commands` or a `pilot`, not both"));
+        }
         let usual = changes.get("urdf").is_none().then(|| Node::scalar("polibot", &entry.place));
         let model = file.model.clone().or(usual).unwrap_or_else(|| Node::empty(&entry.place));
         let mut document = Kind::Robot.resolve(&model, context)?.overlaid(&changes)?;
@@ -102,7 +107,7 @@ impl Stage<'_> {
             is_namespaced: self.is_fleet,
             follow: file.follow,
             fidelity: file.fidelity,
-            start: self.start(file.pose.as_ref(), earlier.len())?,
+            start: self.start(file.pose.as_ref(), earlier.len(), entry)?,
             sensors,
             commands: commands(&file.commands)?,
             pilot: file.pilot,
@@ -132,8 +137,16 @@ impl Stage<'_> {
         Ok(())
     }
 
-    fn start(&self, pose: Option<&Located<PoseFile>>, index: usize) -> Result<Start> {
-        let Some(pose) = pose else { return Ok(self.usual_start(index)) };
+    fn start(&self, pose: Option<&Located<PoseFile>>, index: usize, entry: &Node) -> Result<Start> {
+        let Some(pose) = pose else {
+            let is_on_field = |start: &Start| {
+                self.world.relief.contains(start.nominal_pose().translation.truncate())
+            };
+            let start = Some(self.usual_start(index)).filter(is_on_field);
+            return start.ok_or_else(|| {
+                entry.error("the usual start is off the terrain: give the robot a `pose`")
+            });
+        };
         let (at_m, relief) = (DVec2::new(pose.x_m, pose.y_m), &self.world.relief);
         if !relief.contains(at_m) {
             let (min_m, max_m) = (relief.min_m, relief.max_m);
@@ -154,16 +167,21 @@ impl Stage<'_> {
         }
     }
 
-    /// On the headland before the first alley, and each later robot one lane to the right.
+    /// On the headland before the first alley, and each later robot one lane to the right, rank
+    /// behind rank.
     fn usual_start(&self, index: usize) -> Start {
-        let (relief, lanes) = (&self.world.relief, index as f64);
+        let (relief, lanes) = (&self.world.relief, (index % LANES) as f64);
+        let behind_m = (index / LANES) as f64 * LANE_M;
         let Some(first) = self.world.rows.first() else {
             let middle_m = if relief.contains(DVec2::ZERO) {
                 DVec2::ZERO
             } else {
                 relief.min_m.midpoint(relief.max_m)
             };
-            return Start::OnGround { at_m: middle_m - DVec2::Y * LANE_M * lanes, yaw_rad: 0.0 };
+            return Start::OnGround {
+                at_m: middle_m - DVec2::new(behind_m, LANE_M * lanes),
+                yaw_rad: 0.0,
+            };
         };
         let along = (first.end_m - first.start_m).normalize_or(DVec2::Y);
         let across_m = self
@@ -171,7 +189,7 @@ impl Stage<'_> {
             .rows
             .get(1)
             .map_or(-along.perp() * LANE_M, |next| next.start_m - first.start_m);
-        let at_m = first.start_m + across_m * (lanes + 0.5) - along * HEADLAND_M;
+        let at_m = first.start_m + across_m * (lanes + 0.5) - along * (HEADLAND_M + behind_m);
         Start::OnGround { at_m, yaw_rad: along.to_angle() }
     }
 }

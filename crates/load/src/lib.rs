@@ -17,6 +17,8 @@ pub use headland_formats::{Error, Result};
 use headland_model::fault::Fault;
 use headland_model::scenario::Model;
 pub use schema::schemas;
+pub use shapes::Bounds;
+pub use source::Kind;
 pub use yaml::Override;
 use yaml::{Node, Place};
 
@@ -32,6 +34,11 @@ pub struct Loaded {
 /// Loads a scenario by its path or built-in name. A robot stands for that robot in the vineyard.
 pub fn scenario(source: &str, overrides: &[Override]) -> Result<Loaded> {
     scenario::load(scenario::document(source)?, overrides)
+}
+
+/// What a path or a built-in name describes.
+pub fn kind(source: &str) -> Result<Kind> {
+    scenario::kind(source)
 }
 
 /// Paths in the text start from the working folder.

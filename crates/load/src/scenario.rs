@@ -9,6 +9,7 @@ use headland_model::control::Tuning;
 use headland_model::fault::Fault;
 use headland_model::random::Stream;
 use headland_model::scenario::{Actor, Model};
+use headland_model::sensor::Device;
 use headland_model::settings::{Settings, TopicStyle};
 use headland_model::time::{nanos, seconds};
 use schemars::JsonSchema;
@@ -56,19 +57,17 @@ pub(crate) struct ScenarioFile {
     fail_on_collision: bool,
 }
 
-/// The scenario that a path or a name stands for.
-pub(crate) fn document(source: &str) -> Result<Node> {
-    let (path, place) = (Path::new(source), Place::argument(source));
-    let robot = || Ok(Node::of(&json!({"robots": [{"model": source}]}), &place));
-    let world = || Ok(Node::of(&json!({"world": source}), &place));
-    if let Some(built_in) = Kind::Scenario.built_in(source) {
-        return built_in;
+pub(crate) fn kind(source: &str) -> Result<Kind> {
+    let path = Path::new(source);
+    let kinds = [Kind::Scenario, Kind::Robot, Kind::World, Kind::Soil, Kind::Sensor];
+    if let Some(kind) = kinds.into_iter().find(|kind| kind.names().any(|name| name == source)) {
+        return Ok(kind);
     }
-    match text::extension(path).as_str() {
-        "urdf" | "xacro" => robot(),
-        "sdf" | "world" => world(),
-        _ if Kind::Robot.names().any(|name| name == source) => robot(),
-        _ if Kind::World.names().any(|name| name == source) => world(),
+    let name = source.to_lowercase();
+    match text::extension(Path::new(name.trim_end_matches(".xacro"))).as_str() {
+        "sdf" | "world" => Ok(Kind::World),
+        _ if name.ends_with(".urdf") || name.ends_with(".xacro") => Ok(Kind::Robot),
+        _ if path.join("model.config").exists() => Ok(Kind::World),
         "" if !path.exists() && !source.contains('/') => {
             let names = Kind::Scenario.names().chain(Kind::Robot.names());
             Err(Error::new(
@@ -76,24 +75,32 @@ pub(crate) fn document(source: &str) -> Result<Node> {
                 format!("there is no file or scenario {}", choices(source, names)),
             ))
         }
-        _ => {
-            let document = source::read(path)?;
-            match kind_of(&document) {
-                Kind::Robot => robot(),
-                Kind::World => world(),
-                _ => Ok(document),
-            }
+        _ => source::read(path).map(|document| kind_of(&document)),
+    }
+}
+
+/// The scenario that a path or a name stands for.
+pub(crate) fn document(source: &str) -> Result<Node> {
+    let place = Place::argument(source);
+    match kind(source)? {
+        Kind::Scenario => {
+            Kind::Scenario.built_in(source).unwrap_or_else(|| source::read(source.as_ref()))
         }
+        Kind::Robot => Ok(Node::of(&json!({"robots": [{"model": source}]}), &place)),
+        Kind::World => Ok(Node::of(&json!({"world": source}), &place)),
+        other => Err(Error::new(source.as_ref(), format!("is a {}, not a scenario", other.noun()))),
     }
 }
 
 /// Tells a file's kind by keys that only that kind has.
-pub(crate) fn kind_of(document: &Node) -> Kind {
+fn kind_of(document: &Node) -> Kind {
     let has = |keys: &[&str]| document.keys().any(|key| keys.contains(&key));
     let base = document.get("base").and_then(|base| base.text().ok());
     let is_based_on = |kind: Kind| kind.names().any(|name| Some(name) == base);
     match () {
-        () if has(&["robots", "world"]) => Kind::Scenario,
+        () if has(&["robots", "world", "seed", "duration_s", "step_s", "rates", "faults"]) => {
+            Kind::Scenario
+        }
         () if has(&["urdf", "drive"]) || is_based_on(Kind::Robot) => Kind::Robot,
         () if has(&["n", "kphi_kn", "cohesion_kpa", "friction_angle_deg"])
             || is_based_on(Kind::Soil) =>
@@ -133,6 +140,7 @@ pub(crate) fn load(document: Node, overrides: &[Override]) -> Result<Loaded> {
     for entry in &file.robots {
         actors.push(stage.actor(entry, &actors, &mut context)?);
     }
+    check_frames(&settings, &actors, &document, &mut context)?;
     for fault in &file.faults {
         fault.victim(&actors).map_err(|cause| fault.node.error(cause))?;
     }
@@ -147,6 +155,43 @@ pub(crate) fn load(document: Node, overrides: &[Override]) -> Result<Loaded> {
         fail_on_collision: file.fail_on_collision,
     };
     Ok(Loaded { model, warnings: context.warnings, assumptions: context.assumptions })
+}
+
+/// The transforms must form one tree, and `odom` must drift as a real one does.
+fn check_frames(
+    settings: &Settings,
+    actors: &[Actor],
+    document: &Node,
+    context: &mut Context,
+) -> Result<()> {
+    let frames = &settings.frames;
+    for (key, name) in [("world", &frames.world), ("map", &frames.map), ("odom", &frames.odom)] {
+        let cause = if name.is_empty() {
+            "cannot be empty"
+        } else if key == "odom" && [&frames.world, &frames.map].contains(&name) {
+            "must differ from `frames.world` and `frames.map`"
+        } else if actors.iter().any(|actor| actor.robot.tree.link_named(name).is_some()) {
+            "is also the name of a robot's link: give it another"
+        } else {
+            continue;
+        };
+        let key = format!("frames.{key}");
+        return Err(document.at(&key).error(format!("`{key}` {cause}")));
+    }
+    let has_odometry = |actor: &&Actor| {
+        actor.sensors.iter().any(|it| matches!(it.device, Device::WheelOdometry(_)))
+    };
+    let blind = actors.iter().find(|actor| !has_odometry(actor));
+    if let Some(actor) =
+        blind.filter(|_| settings.transforms.odom_to_base && settings.rates.transforms > 0.0)
+    {
+        let cause = format!(
+            "`{}` has no wheel odometry, so its transform from `{}` is the ground truth",
+            actor.name, frames.odom
+        );
+        context.warn(document, cause);
+    }
+    Ok(())
 }
 
 fn settings(node: &Node, step_rate_hz: f64) -> Result<Settings> {

@@ -4,13 +4,13 @@ use headland_model::geometry::{Collider, DVec3, Pose, Shape};
 
 /// A box along a frame's axes.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bounds {
+pub struct Bounds {
     pub min_m: DVec3,
     pub max_m: DVec3,
 }
 
 impl Bounds {
-    pub(crate) fn of(collider: &Collider, frame_from_owner: Pose) -> Bounds {
+    pub fn of(collider: &Collider, frame_from_owner: Pose) -> Bounds {
         let pose = frame_from_owner * collider.owner_from_shape;
         let [x, y, z] = DVec3::AXES.map(|axis| (pose.rotation * axis).abs());
         let reach_m = match collider.shape {
@@ -30,26 +30,26 @@ impl Bounds {
     }
 
     /// `None` if there are no shapes.
-    pub(crate) fn of_all(colliders: &[Collider], frame_from_owner: Pose) -> Option<Bounds> {
+    pub fn of_all(colliders: &[Collider], frame_from_owner: Pose) -> Option<Bounds> {
         colliders
             .iter()
             .map(|collider| Bounds::of(collider, frame_from_owner))
             .reduce(Bounds::joined)
     }
 
-    pub(crate) fn point(at_m: DVec3) -> Bounds {
+    pub fn point(at_m: DVec3) -> Bounds {
         Bounds { min_m: at_m, max_m: at_m }
     }
 
-    pub(crate) fn joined(self, other: Bounds) -> Bounds {
+    pub fn joined(self, other: Bounds) -> Bounds {
         Bounds { min_m: self.min_m.min(other.min_m), max_m: self.max_m.max(other.max_m) }
     }
 
-    pub(crate) fn size_m(self) -> DVec3 {
+    pub fn size_m(self) -> DVec3 {
         self.max_m - self.min_m
     }
 
-    pub(crate) fn centre_m(self) -> DVec3 {
+    pub fn centre_m(self) -> DVec3 {
         self.min_m.midpoint(self.max_m)
     }
 }

@@ -11,8 +11,9 @@ use crate::yaml::{Node, Place, choices};
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 const MAX_BASES: usize = 20;
 
+/// What a file describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub enum Kind {
     Scenario,
     Robot,
     World,
@@ -31,7 +32,7 @@ impl Kind {
         }
     }
 
-    pub(crate) fn noun(self) -> &'static str {
+    pub fn noun(self) -> &'static str {
         match self {
             Kind::Scenario => "scenario",
             Kind::Robot => "robot",

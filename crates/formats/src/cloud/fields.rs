@@ -53,6 +53,11 @@ impl Gatherer {
         })
     }
 
+    pub(super) fn uses(&self, field: usize) -> bool {
+        let triples = [Some(self.position), self.normal, self.colour].into_iter().flatten();
+        triples.flatten().chain(self.packed_colour).any(|used| used == field)
+    }
+
     pub(super) fn add(&mut self, value: impl Fn(usize) -> f64) {
         let position_m = DVec3::from(self.position.map(&value));
         if !position_m.is_finite() {

@@ -15,15 +15,21 @@ const SAMPLE_ROWS: usize = 1000;
 pub(super) fn parse(text: &str, path: &Path) -> Result<Cloud> {
     let is_blank = |line: &str| line.chars().all(|c| ",;\t \"".contains(c));
     let lines = || text::numbered_lines(text).filter(|(_, line)| !is_blank(line));
-    let is_row = |line| row(line, Dialect::of(line)).is_ok_and(|row| row.len() >= 3);
+    // Two numbers make a row, so that a damaged first row is refused and not taken for a title.
+    let is_row = |line: &str| {
+        let cells = || Dialect::of(line).cells(line);
+        let numbers = cells().filter(|cell| number(cell).is_ok()).count();
+        numbers >= 2 && 2 * numbers >= cells().count() && !line.starts_with(['#', '/'])
+    };
     let headings = lines().take(MAX_HEADING_LINES).position(|(_, line)| is_row(line));
     let headings =
         headings.ok_or_else(|| Error::new(path, "has no line of three or more numbers"))?;
     let rows = || lines().skip(headings).filter(|(_, line)| !line.starts_with('#'));
     let dialect = rows().next().map_or(Dialect::Spaces, |(_, line)| Dialect::of(line));
-    let sample: Vec<_> =
-        rows().take(SAMPLE_ROWS).filter_map(|(_, l)| row(l, dialect).ok()).collect();
-    let width = sample.first().map_or(0, Vec::len);
+    let row =
+        |(_, line)| dialect.cells(line).map(|cell| number(cell).unwrap_or(f64::NAN)).collect();
+    let sample: Vec<Vec<_>> = rows().take(SAMPLE_ROWS).map(row).collect();
+    let width = rows().next().map_or(0, |(_, line)| dialect.cells(line).count());
     let heading =
         lines().take(headings).last().map(|(_, line)| line.trim_start_matches(['/', '#', ' ']));
     let names: Vec<_> =
@@ -35,13 +41,13 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Cloud> {
             .map_err(|c| Error::new(path, c))?,
     };
     for (line, content) in rows() {
-        let row = row(content, dialect).map_err(|cause| Error::at(path, line, cause))?;
+        let fail = |cause| Error::at(path, line, cause);
+        let cells = dialect.cells(content).enumerate();
+        let used =
+            cells.map(|(field, cell)| if gatherer.uses(field) { number(cell) } else { Ok(0.0) });
+        let row = used.collect::<std::result::Result<Vec<_>, _>>().map_err(fail)?;
         if row.len() != width {
-            return Err(Error::at(
-                path,
-                line,
-                format!("expected {width} numbers, found {}", row.len()),
-            ));
+            return Err(fail(format!("expected {width} columns, found {}", row.len())));
         }
         gatherer.add(|field| row[field]);
     }
@@ -77,12 +83,9 @@ impl Dialect {
     }
 }
 
-fn row(line: &str, dialect: Dialect) -> std::result::Result<Vec<f64>, String> {
-    let number = |cell: &str| {
-        let number = cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse());
-        number.map_err(|_| format!("{} is not a number", quoted(cell)))
-    };
-    dialect.cells(line).map(number).collect()
+fn number(cell: &str) -> std::result::Result<f64, String> {
+    let number = cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse());
+    number.map_err(|_| format!("{} is not a number", quoted(cell)))
 }
 
 /// A column's name without a unit such as ` (m)` or `_m`.

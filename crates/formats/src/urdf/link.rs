@@ -24,17 +24,29 @@ pub(super) fn read(
     let name = element.required("name")?.to_owned();
     let subject = format!("link `{name}`");
     assets.warn_of_others(element, &["inertial", "visual", "collision"]);
-    let mut visuals = Vec::new();
+    let (mut visuals, mut has_failed) = (Vec::new(), false);
     for visual in element.children("visual") {
         match read_visual(visual, materials, assets) {
             Ok(parts) => visuals.extend(parts),
-            Err(error) => assets.warn(error.about(format!("{subject}: a visual is left out"))),
+            Err(error) => {
+                has_failed = true;
+                assets.warn(error.about(format!("{subject}: a visual is left out")));
+            }
         }
     }
+    let is_lost = visuals.is_empty() && has_failed;
     let mut colliders = Vec::new();
     for collision in element.children("collision") {
         let visuals = shapes(collision, assets).map_err(|error| error.about(&subject))?;
         colliders.extend(mesh::colliders(&Appearance { visuals }));
+    }
+    if is_lost {
+        let material = Material { class: Class::Robot, ..Material::default() };
+        visuals.extend(colliders.iter().map(|hit| Visual {
+            shape: hit.shape.clone(),
+            owner_from_shape: hit.owner_from_shape,
+            material: material.clone(),
+        }));
     }
     let appearance = Arc::new(Appearance { visuals });
     let mut link = Link { name, joint, inertial: Default::default(), appearance, colliders };

@@ -30,6 +30,11 @@ fn every_format_keeps_millimetres_in_the_millions() {
             format!("2\n{}", XYZ.replace(" 255", " -7 255").replace(" 0 10", " 9 0 10")).into(),
         ),
         ("a.csv", reordered.into()),
+        (
+            "a.csv",
+            format!("id,x,y,z,r,g,b\nA,{}", XYZ.trim().replace(' ', ",").replace('\n', "\nB,"))
+                .into(),
+        ),
         ("a.PLY", PLY.into()),
         ("a.ply", binary_ply("little", f64::to_le_bytes)),
         ("a.ply", binary_ply("big", f64::to_be_bytes)),
@@ -65,6 +70,7 @@ fn huge_claims_and_broken_rows_are_refused() {
         ("a.ply", PLY.replace("1 2 3 0", "1 2 0").into(), "a.ply:16: expected 6 numbers, found 5"),
         ("a.ply", PLY.replace("double z", "double w").into(), "no `x`, `y` and `z`"),
         ("a.xyz", XYZ.replace("2 3", "2 x").into(), "a.xyz:2: `x` is not a number"),
+        ("a.xyz", XYZ.replace("0.001 255", "n/a 255").into(), "a.xyz:1: `n/a` is not a number"),
         ("a.xyz", "nan nan nan".into(), "holds no points"),
     ] {
         assert_refused(read(name, content), expected);

@@ -128,6 +128,9 @@ fn a_missing_mesh_is_a_warning_if_seen_and_an_error_if_hit() {
         &read(&seen).unwrap().1,
         ":13: link `base`: a visual is left out: the file `hull.stl`",
     );
+    let lost = format!("<visual><geometry>{mesh}</geometry></visual><collision>");
+    let wheel = read(&URDF.replace("<collision>", &lost)).unwrap().0.tree.links.remove(1);
+    assert_eq!(wheel.appearance.visuals[0].shape, wheel.colliders[0].shape);
     let hit = URDF.replace("<cylinder radius=\"0.1\" length=\"0.05\"/>", mesh);
     assert_refused(read(&hit), ":6: link `wheel`: the file `hull.stl` was not found");
     let folder = Folder::new();

@@ -152,7 +152,8 @@ pub(super) fn link_friction(
 ) -> Result<Vec<(usize, f64)>> {
     let (tree, gear) = (&urdf.tree, running_gear(drive));
     let poses = tree.root_from_links(|_| 0.0);
-    let axles_m = || drive.wheels.iter().map(|wheel| (poses[wheel.link] * wheel.centre_m).x);
+    let guiding = || drive.wheels.iter().filter(|wheel| wheel.role != WheelRole::Caster);
+    let axles_m = || guiding().map(|wheel| (poses[wheel.link] * wheel.centre_m).x);
     let radius_m = drive.wheels.iter().map(|wheel| wheel.radius_m).fold(0.0, f64::max);
     let has_one_axle =
         axles_m().fold(f64::MIN, f64::max) - axles_m().fold(f64::MAX, f64::min) < radius_m;

@@ -3,6 +3,7 @@
 use headland_formats::urdf::hints::{DriveHint, Hints};
 use headland_model::control::{Pid, Tuning};
 use headland_model::robot::{Battery, Drive, DriveKind, Motor, Track, Wheel, WheelRole};
+use headland_model::tree::Joint;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -14,6 +15,7 @@ use crate::yaml::Node;
 const GRAVITY_MPS2: f64 = 9.80665;
 /// The no-load speed over the rated one.
 const HEADROOM: f64 = 1.2;
+const STEERING_RADPS: f64 = 2.5;
 
 /// Reads the keys of `given` over `usual`.
 fn laid_over<T: Serialize + DeserializeOwned>(
@@ -91,7 +93,7 @@ impl Scale {
         }
     }
 
-    /// By default the motors can pull the robot's weight, at a brisk pace for its size.
+    /// By default the motors can pull the robot's weight and its joints' drag, at a brisk pace for its size.
     pub(super) fn drive(
         &self,
         gear: (DriveKind, Vec<Wheel>, Vec<Track>),
@@ -108,12 +110,19 @@ impl Scale {
         let limit_nm = hint
             .max_wheel_torque_nm
             .or(joints().filter_map(|joint| joint.max_effort).reduce(f64::min));
-        let torque_nm = limit_nm.filter(|&limit_nm| limit_nm < 3.0 * pull_nm).unwrap_or(pull_nm);
+        let drag_nm =
+            |joint: &Joint, speed_radps: f64| joint.friction + joint.damping * speed_radps;
         let speed_mps = self.top_speed_mps(
             &hint,
             joints().filter_map(|joint| joint.max_speed).reduce(f64::min),
             file,
         );
+        let lost_nm =
+            joints().map(|joint| drag_nm(joint, speed_mps / self.radius_m)).fold(0.0, f64::max);
+        let usual_nm = pull_nm + lost_nm;
+        let torque_nm = limit_nm
+            .filter(|&limit_nm| lost_nm < limit_nm && limit_nm < 3.0 * usual_nm)
+            .unwrap_or(usual_nm);
         let rotor_kgm2 = 0.5 * share_kg * self.radius_m.powi(2);
         let drive_motor = motor(
             torque_nm,
@@ -122,10 +131,12 @@ impl Scale {
             file.motor.as_ref(),
             "drive.motor",
         )?;
-        let scrub_nm = self.mass_kg * GRAVITY_MPS2 * self.radius_m / 4.0;
+        let kingpins = wheels.iter().filter_map(|wheel| anatomy.joint(wheel.steering_joint?));
+        let stiffest_nm = kingpins.map(|joint| drag_nm(joint, STEERING_RADPS)).fold(0.0, f64::max);
+        let scrub_nm = self.mass_kg * GRAVITY_MPS2 * self.radius_m / 4.0 + 4.0 * stiffest_nm;
         let steering_motor = motor(
             scrub_nm,
-            2.5,
+            STEERING_RADPS,
             scrub_nm / 200.0,
             file.steering_motor.as_ref(),
             "drive.steering_motor",

@@ -1,5 +1,7 @@
 //! The sensors that a URDF's Gazebo tags describe, as entries of `sensors`.
 
+use std::collections::{BTreeMap, HashSet};
+
 use headland_formats::urdf::hints::SensorHint;
 use headland_model::geometry::Pose;
 use headland_model::sensor::imaging::Optics;
@@ -14,6 +16,7 @@ pub(super) fn entries(assembly: &mut Assembly, step_rate_hz: f64) -> Vec<(String
     let topic = hints.drive.and_then(|drive| drive.odometry_topic);
     let odometry = json!({"kind": "wheel_odometry", "topics": {"odometry": topic}});
     let mut entries = vec![("wheel_odometry".to_owned(), odometry)];
+    let mut used = HashSet::new();
     for hint in &hints.sensors {
         let is_taken = |name: &str| entries.iter().any(|(known, _)| known == name);
         let name = if is_taken(hint.kind) {
@@ -26,7 +29,7 @@ pub(super) fn entries(assembly: &mut Assembly, step_rate_hz: f64) -> Vec<(String
         entry["kind"] = hint.kind.into();
         entry["frame"] = frame.into();
         entry["rate_hz"] = hint.rate_hz.map(|rate_hz| rate_hz.clamp(1e-3, step_rate_hz)).into();
-        entry["topics"] = json!(hint.topics);
+        entry["topics"] = json!(topics(hint, &mut used));
         if matches!(hint.kind, "lidar" | "camera") {
             entry["preset"] = "none".into();
         }
@@ -36,6 +39,18 @@ pub(super) fn entries(assembly: &mut Assembly, step_rate_hz: f64) -> Vec<(String
         entries.push((name, entry));
     }
     entries
+}
+
+/// Gazebo lets two outputs share a topic, and takes names that ROS 2 does not.
+fn topics(hint: &SensorHint, used: &mut HashSet<String>) -> BTreeMap<&'static str, String> {
+    let mend = |(&output, topic): (&&'static str, &String)| {
+        let parts = topic.split('/').filter(|part| !matches!(*part, "" | "~"));
+        let plain = parts.map(|part| free_name(part, |_| false)).collect::<Vec<_>>().join("/");
+        let mut names = std::iter::once(plain.clone()).chain((2..).map(|n| format!("{plain}_{n}")));
+        let name = names.find(|name| used.insert(name.clone())).filter(|_| !plain.is_empty())?;
+        Some((output, if topic.starts_with('/') { format!("/{name}") } else { name }))
+    };
+    hint.topics.iter().filter_map(mend).collect()
 }
 
 /// The sensor's frame, and a camera's optical frame. A stated name is kept unless it belongs to a

@@ -28,14 +28,12 @@ type Triangle = [DVec3; 3];
 
 /// Makes the object's shapes the world's only ground.
 pub(super) fn adopt(mut object: Object, world: &mut World) -> Result<(), String> {
-    let faces: Vec<_> =
-        object.colliders.iter().flat_map(|shape| faces(shape, object.world_from_object)).collect();
-    let surface = upward(&faces);
+    let surface = upward(&all_faces(&object));
     if surface.is_empty() {
         return Err("the mesh has no face that looks up: turn it with `pose`".into());
     }
     set_elevation(&mut world.relief, sample(&[surface], None));
-    object.colliders = standing(&faces, &object, &world.relief).into_iter().collect();
+    keep_standing(&mut object, &world.relief, CLEARANCE_M);
     let is_painted = object.appearance.visuals.iter().any(|visual| {
         visual.material.texture.is_some()
             || matches!(&visual.shape, Shape::Mesh(mesh) if !mesh.colours.is_empty())
@@ -78,7 +76,7 @@ pub(super) fn adopt_floors(world: &mut World, has_ground: bool) -> Vec<String> {
             (world.relief.min_m.min(below.min_m), world.relief.max_m.max(below.max_m));
     }
     for (owner, index, _, faces) in floors.iter().rev() {
-        let rest = standing(faces, &world.objects[*owner], &world.relief);
+        let rest = standing(faces, &world.objects[*owner], &world.relief, CLEARANCE_M);
         world.objects[*owner].colliders.splice(index..=index, rest);
     }
     floors.dedup_by_key(|(owner, ..)| *owner);
@@ -87,6 +85,16 @@ pub(super) fn adopt_floors(world: &mut World, has_ground: bool) -> Vec<String> {
         world.objects[*owner].name.clone()
     };
     floors.iter().map(lift).collect()
+}
+
+/// Leaves the object only those faces to hit that reach clear of the ground.
+pub(super) fn keep_standing(object: &mut Object, relief: &Relief, clearance_m: f64) {
+    object.colliders =
+        standing(&all_faces(object), object, relief, clearance_m).into_iter().collect();
+}
+
+fn all_faces(object: &Object) -> Vec<Triangle> {
+    object.colliders.iter().flat_map(|shape| faces(shape, object.world_from_object)).collect()
 }
 
 /// In the world's frame. Round shapes are never ground.
@@ -209,10 +217,15 @@ fn cover(face: &Triangle, grid: &HeightGrid, mut visit: impl FnMut(usize, f32)) 
 }
 
 /// The faces that reach clear of the ground, as a collider of the object.
-fn standing(faces: &[Triangle], object: &Object, relief: &Relief) -> Option<Collider> {
+fn standing(
+    faces: &[Triangle],
+    object: &Object,
+    relief: &Relief,
+    clearance_m: f64,
+) -> Option<Collider> {
     let is_clear = |face: &&Triangle| {
         let centre_m = face.iter().sum::<DVec3>() / 3.0;
-        centre_m.z > relief.height_m(centre_m.truncate()) + CLEARANCE_M
+        centre_m.z > relief.height_m(centre_m.truncate()) + clearance_m
     };
     let object_from_world = object.world_from_object.inverse();
     let corners = faces.iter().filter(is_clear).flatten();

@@ -38,6 +38,9 @@ pub(super) struct ObjectFile {
     colour: Option<[f64; 3]>,
     /// `false` for what is only seen.
     collide: Option<bool>,
+    /// Leaves the faces of a mesh that lie nearer the ground than this to the terrain.
+    #[serde(deserialize_with = "length")]
+    clearance_m: Option<f64>,
     path: Option<PathFile>,
 }
 
@@ -86,6 +89,9 @@ pub(super) fn add(
                 if file.mesh.is_some() { Vec::new() } else { mesh::colliders(&object.appearance) };
             let lowest_m = Bounds::of_all(&solids, *pose).map_or(0.0, |bounds| bounds.min_m.z);
             pose.translation.z = world.relief.height_m(pose.translation.truncate()) - lowest_m;
+        }
+        if let Some(clearance_m) = file.clearance_m.filter(|_| file.mesh.is_some()) {
+            super::ground::keep_standing(&mut object, &world.relief, clearance_m);
         }
         match &file.path {
             None => world.objects.push(object),

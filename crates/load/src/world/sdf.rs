@@ -20,10 +20,14 @@ pub(super) fn add(node: &Node, world: &mut World, context: &mut Context) -> Resu
     world.objects = found.objects;
     let friction = found.ground.as_ref().and_then(|ground| ground.friction);
     let has_ground = found.ground.is_some();
+    let is_endless = found.ground.as_ref().is_some_and(|ground| ground.is_plane);
     match found.ground {
         Some(ground) if ground.is_plane => set_plane(&mut world.relief, ground),
         Some(ground) => terrain::set_elevation(&mut world.relief, ground.grid),
         None => {}
+    }
+    if is_endless {
+        super::grow_field(world);
     }
     let floors = ground::adopt_floors(world, has_ground);
     if !floors.is_empty() {

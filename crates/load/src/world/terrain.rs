@@ -15,7 +15,7 @@ use super::objects::ObjectFile;
 use super::patches::PatchFile;
 use crate::Result;
 use crate::context::Context;
-use crate::pose::length;
+use crate::pose::{coordinate, length};
 use crate::schema::Named;
 use crate::soil::{self, SoilFile};
 use crate::yaml::{Located, Node};
@@ -72,6 +72,9 @@ struct ElevationFile {
     /// For an image: how far white lies above black.
     #[serde(default, deserialize_with = "length")]
     height_m: Option<f64>,
+    /// Puts the grid's centre here and keeps its heights. By default it is the origin, at height 0.
+    #[serde(default, deserialize_with = "coordinate")]
+    centre_m: Option<[f64; 2]>,
 }
 
 impl TerrainFile {
@@ -119,7 +122,6 @@ impl TerrainFile {
         Ok(())
     }
 
-    /// Centres the grid on the origin, at height 0 there.
     fn add_elevation(&self, node: &Node, world: &mut World, context: &mut Context) -> Result<()> {
         let file: ElevationFile =
             if node.is_scalar() { node.clone().under("file").read() } else { node.read() }?;
@@ -148,11 +150,12 @@ impl TerrainFile {
             }
             None => {}
         }
+        grid.origin_m += DVec2::from(file.centre_m.unwrap_or_default());
         set_elevation(&mut world.relief, grid);
-        let middle = world.relief.height_m(DVec2::ZERO) as f32;
+        let middle = file.centre_m.map_or(world.relief.height_m(DVec2::ZERO) as f32, |_| 0.0);
         let heights_m = world.relief.elevation.iter_mut().flat_map(|grid| &mut grid.heights_m);
         heights_m.for_each(|height| *height = (*height - middle) * unit_m);
-        if let Some(centre) = found.centre {
+        if let Some(centre) = found.centre.filter(|_| file.centre_m.is_none()) {
             world.origin = centre;
             world.origin.altitude_m = middle.into();
             context.assume(format!(

@@ -88,6 +88,14 @@ fn lay_entry(entries: &mut Vec<Entry>, top: &Entry) -> Result<()> {
         {
             below = below.under("base");
         }
+        // So do keys laid over a robot that is only named.
+        ("robots", _) => {
+            if let Value::List(entries) = &mut below.value {
+                for entry in Rc::make_mut(entries).iter_mut().filter(|entry| entry.is_scalar()) {
+                    *entry = entry.clone().under("model");
+                }
+            }
+        }
         ("world", origin) if origin != Origin::Key => below = Node::empty(&below.place),
         _ => {}
     }

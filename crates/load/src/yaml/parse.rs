@@ -78,7 +78,7 @@ impl Builder {
         }
         match (self.open.last_mut(), &self.document) {
             (Some((.., items)), _) => items.push(measured),
-            (None, _) if measured.node.is_nothing() => {}
+            (None, _) if matches!(measured.node.value, Value::Empty) => {}
             (None, None) => self.document = Some(measured.node),
             (None, Some(_)) => {
                 return Err(measured.node.error("a second document follows the first"));

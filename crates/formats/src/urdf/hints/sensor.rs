@@ -244,6 +244,7 @@ impl Source<'_> {
                 ("image", under("image")),
                 ("image_info", info),
                 ("depth", under("depth_image")),
+                ("depth_info", under("depth_camera_info")),
                 ("points", under("points")),
             ];
         }

@@ -1,0 +1,153 @@
+//! `headland check`: what a file was understood as, and what was assumed or ignored.
+
+mod describe;
+mod preview;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use headland_formats::{Resolver, cloud, elevation, text, xacro};
+use headland_load::{Kind, Loaded, Override};
+use headland_runner::{BadInput, Runner, default_threads};
+use serde_json::{Value, json};
+
+use crate::output;
+
+const MESHES: [&str; 5] = ["stl", "obj", "dae", "gltf", "glb"];
+const GRIDS: [&str; 4] = ["tif", "tiff", "asc", "png"];
+const CLOUDS: [&str; 7] = ["ply", "pcd", "las", "laz", "xyz", "pts", "csv"];
+
+/// Load a file, and say what was understood, assumed and ignored
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A scenario, robot, world, soil or sensor preset; URDF, xacro or SDF; a mesh, an elevation
+    /// model, a point cloud or a bag; or a built-in name
+    file: String,
+    /// Override a dotted key of the scenario, such as robots.0.drive.kind=tracks
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<String>,
+    /// Search this folder for package://, model:// and $(find)
+    #[arg(long, value_name = "DIR")]
+    package_path: Vec<PathBuf>,
+    /// Set an argument of the first robot's xacro file
+    #[arg(long, value_name = "NAME:=VALUE", value_parser = xacro_argument)]
+    arg: Vec<(String, String)>,
+    /// Write a picture of it to a new file
+    #[arg(long, value_name = "FILE.png")]
+    preview: Option<PathBuf>,
+    /// Only print the plain XML that a xacro file stands for
+    #[arg(long, conflicts_with_all = ["json", "preview", "overrides"])]
+    expand: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn xacro_argument(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME:=VALUE")?;
+    Ok((name.trim_end_matches(':').to_owned(), value.to_owned()))
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let path = Path::new(&arguments.file);
+    if let Some(preview) = &arguments.preview {
+        output::check_new(preview, "png")?;
+    }
+    let text = if arguments.expand {
+        expanded(&arguments).map_err(BadInput::new)?
+    } else {
+        let report = match data(path).map_err(BadInput::new)? {
+            Some(report) => {
+                ensure!(
+                    arguments.preview.is_none(),
+                    BadInput::new("this kind of file has no preview")
+                );
+                report
+            }
+            None => scene(&arguments)?,
+        };
+        if arguments.json { format!("{report:#}\n") } else { describe::as_text(&report) }
+    };
+    Ok(std::io::stdout().write_all(text.as_bytes())?)
+}
+
+fn expanded(arguments: &Arguments) -> headland_formats::Result<String> {
+    let resolver = Resolver::with_environment(arguments.package_path.clone());
+    let resolver = resolver.with_arguments(arguments.arg.iter().cloned().collect());
+    let (path, mut warnings) = (Path::new(&arguments.file), Vec::new());
+    let xml = xacro::expand(&text::read(path)?, path, &resolver, &mut warnings)?;
+    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    Ok(xml)
+}
+
+/// The report on a file that holds only data. `None` for one that describes something to simulate.
+fn data(path: &Path) -> Result<Option<Value>> {
+    let (extension, mut warnings) = (text::extension(path), Vec::new());
+    let (kind, mut report) = match extension.as_str() {
+        _ if is_bag(path) => {
+            ("bag", describe::bag(&headland_bag::Reader::open(path)?, &mut warnings))
+        }
+        grid if GRIDS.contains(&grid) => {
+            ("elevation", describe::elevation(&elevation::read(path, &mut warnings)?))
+        }
+        points if CLOUDS.contains(&points) => ("cloud", describe::cloud(&cloud::read(path)?)),
+        _ => return Ok(None),
+    };
+    report["warnings"] = warnings.into();
+    Ok(Some(describe::titled(kind, report)))
+}
+
+pub(crate) fn is_bag(path: &Path) -> bool {
+    let is_folder = path.is_dir() && {
+        let mut files = std::fs::read_dir(path).into_iter().flatten().flatten();
+        files.any(|file| is_storage(&file.path()))
+    };
+    is_folder || is_storage(path)
+}
+
+fn is_storage(path: &Path) -> bool {
+    matches!(text::extension(path).as_str(), "mcap" | "db3") || path.ends_with("metadata.yaml")
+}
+
+/// Loads the file inside the least scenario that can hold it, and starts that.
+fn scene(arguments: &Arguments) -> Result<Value> {
+    let (file, name) = (arguments.file.as_str(), json!(arguments.file));
+    let is_mesh = MESHES.contains(&text::extension(Path::new(file)).as_str());
+    let kind = (!is_mesh).then(|| headland_load::kind(file)).transpose().map_err(BadInput::new)?;
+    let (source, mut overrides) = match kind {
+        Some(Kind::Scenario) => (file, vec![]),
+        Some(Kind::Robot) => (file, vec!["world=flat".into()]),
+        Some(Kind::World) => (file, vec!["robots=[]".into()]),
+        Some(Kind::Soil) => {
+            ("flat", vec![format!("world.terrain.soil={name}"), "robots=[]".into()])
+        }
+        Some(Kind::Sensor) => ("flat", vec![format!("robots.0.sensors.checked.preset={name}")]),
+        None => ("flat", vec![format!("world.objects=[{{mesh: {name}}}]"), "robots=[]".into()]),
+    };
+    if !arguments.package_path.is_empty() {
+        overrides
+            .push(format!("package_paths={}", serde_json::to_string(&arguments.package_path)?));
+    }
+    overrides.extend(
+        arguments
+            .arg
+            .iter()
+            .map(|(name, value)| format!("robots.0.xacro_args.{name}={}", json!(value))),
+    );
+    let overrides = overrides.iter().chain(&arguments.overrides).map(|text| text.parse());
+    let loaded = overrides
+        .collect::<Result<Vec<Override>, _>>()
+        .and_then(|all| headland_load::scenario(source, &all));
+    let Loaded { model, mut warnings, assumptions } = loaded.map_err(BadInput::new)?;
+
+    let mut report = describe::model(&model, kind);
+    let mut runner = Runner::new(model, default_threads())?;
+    warnings.extend(runner.simulation.take_warnings());
+    if let Some(path) = &arguments.preview {
+        output::write_new(path, &preview::png(&runner.simulation)?)?;
+    }
+    report["assumed"] = assumptions.into();
+    report["warnings"] = warnings.into();
+    Ok(describe::titled(kind.map_or("mesh", Kind::noun), report))
+}

@@ -1,0 +1,237 @@
+//! What `headland check` says, as JSON and as text.
+
+use headland_formats::cloud::Cloud;
+use headland_formats::elevation::Elevation;
+use headland_load::{Bounds, Kind};
+use headland_model::geometry::{DVec2, Shape};
+use headland_model::robot::Robot;
+use headland_model::scenario::{Actor, Model};
+use headland_model::sensor::{Device, Sensor};
+use headland_model::soil::Soil;
+use headland_model::time::seconds;
+use headland_model::tree::Tree;
+use headland_model::world::{Geodetic, World};
+use serde_json::{Map, Value, json};
+
+pub(super) fn titled(kind: &str, mut report: Value) -> Value {
+    report.as_object_mut().map(|keys| keys.shift_insert(0, "kind".into(), kind.into()));
+    report
+}
+
+/// The part of the model that a file of this kind describes. `None` stands for a mesh.
+pub(super) fn model(model: &Model, kind: Option<Kind>) -> Value {
+    let robots: Vec<_> = model.actors.iter().map(actor).collect();
+    match kind {
+        Some(Kind::Scenario) => json!({
+            "seed": model.seed,
+            "duration_s": model.duration.map(seconds),
+            "step_s": seconds(model.step),
+            "world": world(&model.world),
+            "robots": robots,
+            "faults": model.faults.len(),
+        }),
+        Some(Kind::Robot) => json!({"robots": robots}),
+        Some(Kind::World) => json!({"world": world(&model.world)}),
+        Some(Kind::Soil) => json!({"soil": soil(&model.world.soils.soils[0])}),
+        Some(Kind::Sensor) => {
+            let sensors = model.actors.iter().flat_map(|actor| &actor.sensors);
+            json!({"device": sensors.filter(|it| it.name == "checked").map(device).next()})
+        }
+        None => mesh(&model.world),
+    }
+}
+
+fn joint_name(tree: &Tree, link: usize) -> Option<&str> {
+    tree.links[link].joint.as_ref().map(|joint| joint.name.as_str())
+}
+
+fn actor(actor: &Actor) -> Value {
+    let Robot { tree, drive, .. } = &*actor.robot;
+    let wheels = drive.wheels.iter().map(|wheel| {
+        json!({
+            "joint": joint_name(tree, wheel.link),
+            "role": wheel.role,
+            "radius_m": wheel.radius_m,
+            "width_m": wheel.tread.width_m,
+            "steering_joint": wheel.steering_joint.and_then(|link| joint_name(tree, link)),
+        })
+    });
+    let tracks = drive.tracks.iter().map(|track| {
+        let sprocket = joint_name(tree, track.sprocket);
+        json!({"name": track.name, "sprocket": sprocket, "rollers": track.rollers.len(), "width_m": track.tread.width_m})
+    });
+    let sensors = actor.sensors.iter().map(|sensor| {
+        json!({
+            "name": sensor.name,
+            "device": device(sensor),
+            "frame": tree.links[sensor.link].name,
+            "rate_hz": sensor.rate_hz,
+            "topics": sensor.topic.iter().chain(sensor.topics.values()).collect::<Vec<_>>(),
+        })
+    });
+    json!({
+        "name": actor.name,
+        "base": tree.links[0].name,
+        "links": tree.links.len(),
+        "mass_kg": tree.inertial().mass_kg,
+        "centre_of_mass_m": tree.inertial().centre_m,
+        "drive": {
+            "kind": drive.kind,
+            "max_speed_mps": drive.max_speed_mps,
+            "max_yaw_rate_radps": drive.max_yaw_rate_radps,
+            "peak_torque_nm": drive.motor.peak_torque_nm,
+            "command_topic": actor.twist_topic,
+        },
+        "wheels": wheels.collect::<Vec<_>>(),
+        "tracks": tracks.collect::<Vec<_>>(),
+        "sensors": sensors.collect::<Vec<_>>(),
+    })
+}
+
+fn device(sensor: &Sensor) -> String {
+    match &sensor.device {
+        Device::Imu(_) => "imu".into(),
+        Device::Gnss(_) => "gnss".into(),
+        Device::WheelOdometry(_) => "wheel_odometry".into(),
+        Device::Lidar(spec) => format!("lidar {} × {}", spec.elevations_deg.len(), spec.columns),
+        Device::Camera { spec, .. } => {
+            format!("camera {} × {}", spec.colour.width, spec.colour.height)
+        }
+    }
+}
+
+fn place(point: &Geodetic) -> Value {
+    json!({"latitude_deg": point.latitude_deg, "longitude_deg": point.longitude_deg, "altitude_m": point.altitude_m})
+}
+
+fn mesh_triangles(world: &World) -> usize {
+    let visuals = world.objects.iter().flat_map(|object| &object.appearance.visuals);
+    visuals
+        .map(|visual| if let Shape::Mesh(mesh) = &visual.shape { mesh.triangles.len() } else { 0 })
+        .sum()
+}
+
+fn world(world: &World) -> Value {
+    json!({
+        "origin": place(&world.origin),
+        "gravity_mps2": world.gravity_mps2,
+        "min_m": world.relief.min_m,
+        "max_m": world.relief.max_m,
+        "elevation_nodes": world.relief.elevation.as_ref().map(|grid| [grid.columns, grid.rows]),
+        "soils": world.soils.soils.iter().map(|soil| &soil.name).collect::<Vec<_>>(),
+        "objects": world.objects.len(),
+        "movers": world.movers.len(),
+        "rows": world.rows.len(),
+        "triangles": mesh_triangles(world),
+    })
+}
+
+fn soil(soil: &Soil) -> Value {
+    json!({
+        "name": soil.name,
+        "n": soil.bekker.map(|law| law.n),
+        "kc_kn": soil.bekker.map(|law| law.kc / 1e3),
+        "kphi_kn": soil.bekker.map(|law| law.kphi / 1e3),
+        "cohesion_kpa": soil.cohesion_pa / 1e3,
+        "friction_angle_deg": soil.friction.atan().to_degrees(),
+        "shear_modulus_m": soil.shear_modulus_m,
+    })
+}
+
+fn mesh(world: &World) -> Value {
+    let bounds =
+        world.objects.iter().filter_map(|it| Bounds::of_all(&it.colliders, it.world_from_object));
+    let visuals = || world.objects.iter().flat_map(|object| &object.appearance.visuals);
+    let bounds = bounds.reduce(Bounds::joined);
+    json!({
+        "triangles": mesh_triangles(world),
+        "parts": visuals().count(),
+        "textured_parts": visuals().filter(|visual| visual.material.texture.is_some()).count(),
+        "min_m": bounds.map(|bounds| bounds.min_m),
+        "max_m": bounds.map(|bounds| bounds.max_m),
+    })
+}
+
+pub(super) fn elevation(Elevation { grid, has_scale, centre }: &Elevation) -> Value {
+    let heights = || grid.heights_m.iter().map(|&height| f64::from(height));
+    json!({
+        "nodes": [grid.columns, grid.rows],
+        "cell_m": has_scale.then_some::<DVec2>(grid.cell_m),
+        "lowest": heights().reduce(f64::min),
+        "highest": heights().reduce(f64::max),
+        "centre": centre.as_ref().map(place),
+    })
+}
+
+pub(super) fn cloud(cloud: &Cloud) -> Value {
+    let bounds = cloud.positions_m.iter().copied().map(Bounds::point).reduce(Bounds::joined);
+    json!({
+        "points": cloud.positions_m.len(),
+        "has_colours": !cloud.colours.is_empty(),
+        "has_normals": !cloud.normals.is_empty(),
+        "min_m": bounds.map(|bounds| bounds.min_m),
+        "max_m": bounds.map(|bounds| bounds.max_m),
+    })
+}
+
+pub(super) fn bag(reader: &headland_bag::Reader, warnings: &mut Vec<String>) -> Value {
+    warnings.extend_from_slice(reader.warnings());
+    let topics = reader
+        .topics()
+        .iter()
+        .map(|it| json!({"name": it.name, "type": it.type_name, "count": it.count}));
+    json!({"topics": topics.collect::<Vec<_>>()})
+}
+
+/// An outline with a key a line, and without what is empty.
+pub(super) fn as_text(report: &Value) -> String {
+    let mut text = String::new();
+    outline(report.as_object().unwrap_or(&Map::new()), "", &mut text);
+    text
+}
+
+fn is_empty(value: &Value) -> bool {
+    value.is_null() || value.as_array().is_some_and(Vec::is_empty)
+}
+
+fn outline(keys: &Map<String, Value>, indent: &str, text: &mut String) {
+    let inner = format!("{indent}  ");
+    for (key, value) in keys.iter().filter(|(_, value)| !is_empty(value)) {
+        let is_prose = matches!(key.as_str(), "assumed" | "warnings");
+        match value {
+            Value::Object(keys) => {
+                *text += &format!("{indent}{key}:\n");
+                outline(keys, &inner, text);
+            }
+            Value::Array(items) if is_prose || items[0].is_object() => {
+                *text += &format!("{indent}{key}:\n");
+                for item in items {
+                    match item {
+                        Value::Object(keys) if key == "robots" => outline(keys, &inner, text),
+                        _ => *text += &format!("{inner}- {}\n", inline(item)),
+                    }
+                }
+            }
+            _ if key.ends_with("itude_deg") => *text += &format!("{indent}{key}: {value}\n"),
+            _ => *text += &format!("{indent}{key}: {}\n", inline(value)),
+        }
+    }
+}
+
+fn inline(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Number(number) if number.is_f64() => {
+            ((number.as_f64().unwrap_or(0.0) * 1e4).round() / 1e4 + 0.0).to_string()
+        }
+        Value::Array(items) => items.iter().map(inline).collect::<Vec<_>>().join(" "),
+        Value::Object(keys) => {
+            let filled = keys.iter().filter(|(_, value)| !is_empty(value));
+            filled
+                .map(|(key, value)| format!("{key}: {}", inline(value)))
+                .collect::<Vec<_>>()
+                .join(", ")
+        }
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,57 @@
+//! A picture of the first robot, or of the world if there is none.
+
+use anyhow::Result;
+use headland_formats::mesh;
+use headland_load::Bounds;
+use headland_model::geometry::{DVec3, Pose};
+use headland_render::look_at;
+use headland_sim::Simulation;
+use image::ImageEncoder;
+use image::codecs::png::PngEncoder;
+
+const SIZE: [u32; 2] = [960, 600];
+const FOV_DEG: f64 = 50.0;
+/// From the subject to the eye, in the subject's frame and in diagonals of the box round it.
+const STANDPOINT: DVec3 = DVec3::new(1.15, -0.95, 0.75);
+
+pub(super) fn png(simulation: &Simulation) -> Result<Vec<u8>> {
+    let (bounds, world_from_subject, distance) = match simulation.model().actors.first() {
+        Some(actor) => {
+            let tree = &actor.robot.tree;
+            let links = tree.links.iter().zip(tree.root_from_links(|_| 0.0));
+            let boxes = links.filter_map(|(link, pose)| {
+                Bounds::of_all(&mesh::colliders(&link.appearance), pose)
+            });
+            (boxes.reduce(Bounds::joined), simulation.world_from_base(0), 1.0)
+        }
+        None => (world_bounds(simulation), Pose::IDENTITY, 0.7),
+    };
+    let (centre_m, diagonal_m) =
+        bounds.map_or((DVec3::ZERO, 1.0), |it| (it.centre_m(), it.size_m().length().max(0.01)));
+    let mut eye_m = world_from_subject * (centre_m + STANDPOINT * diagonal_m * distance);
+    eye_m.z =
+        eye_m.z.max(simulation.model().world.relief.height_m(eye_m.truncate()) + 0.1 * diagonal_m);
+    let picture =
+        simulation.picture(look_at(eye_m, world_from_subject * centre_m), SIZE, FOV_DEG, 2);
+    let mut bytes = Vec::new();
+    PngEncoder::new(&mut bytes).write_image(
+        &picture.rgb,
+        SIZE[0],
+        SIZE[1],
+        image::ExtendedColorType::Rgb8,
+    )?;
+    Ok(bytes)
+}
+
+/// Round the objects, or round the field if it has none.
+fn world_bounds(simulation: &Simulation) -> Option<Bounds> {
+    let world = &simulation.model().world;
+    let relief = &world.relief;
+    let corners = [relief.min_m, relief.max_m].into_iter().filter(|_| world.objects.is_empty());
+    let field = corners.map(|at_m| Bounds::point(at_m.extend(relief.height_m(at_m))));
+    let objects = world
+        .objects
+        .iter()
+        .filter_map(|it| Bounds::of_all(&mesh::colliders(&it.appearance), it.world_from_object));
+    objects.chain(field).reduce(Bounds::joined)
+}

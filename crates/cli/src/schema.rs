@@ -1,0 +1,18 @@
+//! `headland schema`: JSON Schemas of the YAML files.
+
+use std::io::Write;
+
+use anyhow::{Context, Result};
+
+/// Print the JSON Schema of a kind of YAML file, for editors
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[arg(value_parser = ["scenario", "robot", "world", "soil", "sensor"])]
+    kind: String,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let found = headland_load::schemas().into_iter().find(|(kind, _)| *kind == arguments.kind);
+    let (_, schema) = found.context("there is no such schema")?;
+    Ok(writeln!(std::io::stdout(), "{schema:#}")?)
+}

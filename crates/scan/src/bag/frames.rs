@@ -1,0 +1,77 @@
+//! The transforms of a bag, looked up at any time.
+
+use std::collections::HashMap;
+
+use headland_messages::TransformStamped;
+use headland_model::geometry::{DQuat, Pose};
+use headland_model::time::{NANOS_PER_SECOND, Nanos};
+
+/// How far beyond its first and last sample a moving frame is taken to stand still.
+const PATIENCE: Nanos = NANOS_PER_SECOND / 10;
+/// Of samples closer together than this, only the first is kept.
+const RESOLUTION: Nanos = NANOS_PER_SECOND / 200;
+const MAX_DEPTH: usize = 200;
+
+struct History {
+    parent: String,
+    is_static: bool,
+    samples: Vec<(Nanos, Pose)>,
+}
+
+#[derive(Default)]
+pub(super) struct Frames(HashMap<String, History>);
+
+fn bare(name: &str) -> &str {
+    name.trim_start_matches('/')
+}
+
+impl Frames {
+    pub(super) fn add(&mut self, stamped: &TransformStamped, is_static: bool) {
+        let (transform, time) = (&stamped.transform, stamped.header.stamp.nanos());
+        let rotation = DQuat::from_array(transform.rotation.to_array()).normalize();
+        let new = || History {
+            parent: bare(&stamped.header.frame_id).into(),
+            is_static,
+            samples: Vec::new(),
+        };
+        let samples =
+            &mut self.0.entry(bare(&stamped.child_frame_id).into()).or_insert_with(new).samples;
+        if samples.last().is_none_or(|&(last, _)| time - last >= RESOLUTION) {
+            samples
+                .push((time, Pose::from_parts(transform.translation.to_array().into(), rotation)));
+        }
+    }
+
+    pub(super) fn knows(&self, frame: &str) -> bool {
+        self.0.contains_key(bare(frame))
+            || self.0.values().any(|history| history.parent == bare(frame))
+    }
+
+    /// The frame's pose in the root of its tree, unless a transform on the way is missing then.
+    pub(super) fn root_from(&self, frame: &str, time: Nanos) -> Option<Pose> {
+        let chain =
+            std::iter::successors(self.0.get(bare(frame)), |history| self.0.get(&history.parent));
+        chain
+            .take(MAX_DEPTH)
+            .try_fold(Pose::IDENTITY, |below, history| Some(history.at(time)? * below))
+    }
+}
+
+impl History {
+    fn at(&self, time: Nanos) -> Option<Pose> {
+        if self.is_static {
+            return self.samples.last().map(|&(_, pose)| pose);
+        }
+        let later = self.samples.partition_point(|&(stamp, _)| stamp < time);
+        let (start, from) = self.samples[later.saturating_sub(1)];
+        let (end, to) = self.samples[later.min(self.samples.len() - 1)];
+        if start == end {
+            return (time.abs_diff(start) <= PATIENCE as u64).then_some(from);
+        }
+        let share = (time - start) as f64 / (end - start) as f64;
+        Some(Pose::from_parts(
+            from.translation.lerp(to.translation, share),
+            from.rotation.slerp(to.rotation, share),
+        ))
+    }
+}

@@ -1,0 +1,174 @@
+//! A bag's clouds, gathered into one in the root frame of its transforms.
+
+mod frames;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use headland_bag::{Reader, TopicInfo};
+use headland_formats::cloud::Cloud;
+use headland_formats::{Error, Result};
+use headland_messages::{Message, PointCloud2, PointField, TfMessage};
+use headland_model::geometry::DVec3;
+use headland_model::time::nanos;
+use rustc_hash::FxHashMap;
+
+use frames::Frames;
+
+/// Over this many points, the voxels that thin them are made larger.
+const MAX_POINTS: usize = 8_000_000;
+const FIRST_VOXEL_M: f64 = 0.01;
+/// A sweep's points share a pose if they were measured within this of each other.
+const DESKEW_S: f64 = 0.002;
+const GREY: [u8; 3] = [128; 3];
+
+pub struct Selection<'a> {
+    /// Empty for every PointCloud2 topic.
+    pub topics: &'a [String],
+    /// The least and greatest distance from the sensor. Nearer points are the robot itself.
+    pub range_m: [f64; 2],
+}
+
+/// Streams the bag twice: for its transforms, and for its clouds.
+pub fn read(path: &Path, selection: &Selection, warnings: &mut Vec<String>) -> Result<Cloud> {
+    let fail = |cause: &dyn std::fmt::Display| Error::new(path, cause);
+    let mut reader = Reader::open(path).map_err(|error| fail(&error))?;
+    let mut names = Vec::new();
+    for name in selection.topics {
+        names.push(reader.topic(name).map_err(|error| fail(&error))?.name.clone());
+    }
+    let mut frames = Frames::default();
+    reader.read(
+        |topic| topic.type_name == TfMessage::TYPE_NAME,
+        |record| {
+            if let Ok(Message::TfMessage(message)) = record.decode() {
+                message
+                    .transforms
+                    .iter()
+                    .for_each(|it| frames.add(it, record.topic.name.ends_with("static")));
+            }
+            ControlFlow::<()>::Continue(())
+        },
+    );
+    let mut heap =
+        Heap { voxel_m: FIRST_VOXEL_M, voxels: FxHashMap::default(), points: Vec::new() };
+    let mut warn = |cause: String| {
+        let warning = fail(&cause).to_string();
+        warnings.extend((!warnings.contains(&warning)).then_some(warning));
+    };
+    let is_wanted = |topic: &TopicInfo| {
+        topic.type_name == PointCloud2::TYPE_NAME
+            && (names.is_empty() || names.contains(&topic.name))
+    };
+    reader.read(is_wanted, |record| {
+        let outcome = match record.decode() {
+            Ok(Message::PointCloud2(cloud)) => {
+                gather(&cloud, &frames, selection.range_m, &mut heap)
+            }
+            _ => Err("a damaged cloud is left out".into()),
+        };
+        outcome.unwrap_or_else(|cause| warn(format!("{}: {cause}", record.topic.name)));
+        ControlFlow::<()>::Continue(())
+    });
+    warnings.extend_from_slice(reader.warnings());
+    if heap.points.is_empty() {
+        return Err(fail(&"has no PointCloud2 points within range"));
+    }
+    let has_colour = heap.points.iter().any(|(_, colour)| colour.is_some());
+    Ok(Cloud {
+        positions_m: heap.points.iter().map(|&(position_m, _)| position_m).collect(),
+        colours: heap
+            .points
+            .iter()
+            .filter(|_| has_colour)
+            .map(|(_, colour)| colour.unwrap_or(GREY))
+            .collect(),
+        normals: Vec::new(),
+    })
+}
+
+/// The error is only a warning.
+fn gather(
+    cloud: &PointCloud2,
+    frames: &Frames,
+    range_m: [f64; 2],
+    heap: &mut Heap,
+) -> std::result::Result<(), String> {
+    let field =
+        |names: &[&str]| cloud.fields.iter().find(|field| names.contains(&field.name.as_str()));
+    let (Some(x), Some(y), Some(z), false, 1.., 1..) = (
+        field(&["x"]),
+        field(&["y"]),
+        field(&["z"]),
+        cloud.is_bigendian,
+        cloud.point_step,
+        cloud.row_step,
+    ) else {
+        return Err("a cloud without little-endian x, y and z is left out".into());
+    };
+    let (time, rgb) = (field(&["time"]), field(&["rgb", "rgba"]));
+    let (frame, stamp) = (&cloud.header.frame_id, cloud.header.stamp.nanos());
+    let mut poses = FxHashMap::default();
+    let rows = cloud.data.chunks(cloud.row_step as usize);
+    for point in
+        rows.flat_map(|row| row.chunks_exact(cloud.point_step as usize).take(cloud.width as usize))
+    {
+        let at_m = DVec3::from([x, y, z].map(|field| number(point, field).unwrap_or(f64::NAN)));
+        if !(range_m[0]..=range_m[1]).contains(&at_m.length()) {
+            continue;
+        }
+        let offset_s =
+            time.and_then(|field| number(point, field)).filter(|s| s.abs() < 10.0).unwrap_or(0.0);
+        let slice = (offset_s / DESKEW_S).round();
+        let pose = poses
+            .entry(slice as i32)
+            .or_insert_with(|| frames.root_from(frame, stamp + nanos(slice * DESKEW_S)));
+        let colour = rgb.and_then(|field| point.get(field.offset as usize..)?.first_chunk());
+        if let Some(position_m) =
+            pose.map(|pose| pose * at_m).filter(|position_m| position_m.is_finite())
+        {
+            heap.add(position_m, colour.map(|&[blue, green, red]| [red, green, blue]));
+        }
+    }
+    match (frames.knows(frame), poses.values().any(Option::is_none)) {
+        (false, _) => {
+            Err(format!("no transform names `{frame}`, so its clouds are laid over each other"))
+        }
+        (_, true) => Err("points from before or after the transforms are left out".into()),
+        _ => Ok(()),
+    }
+}
+
+fn number(point: &[u8], field: &PointField) -> Option<f64> {
+    let bytes = point.get(field.offset as usize..)?;
+    match field.datatype {
+        PointField::FLOAT32 => Some(f32::from_le_bytes(*bytes.first_chunk()?).into()),
+        PointField::FLOAT64 => Some(f64::from_le_bytes(*bytes.first_chunk()?)),
+        _ => None,
+    }
+}
+
+/// The first point in each voxel, so that memory follows the area and not the bag's length.
+struct Heap {
+    voxel_m: f64,
+    voxels: FxHashMap<[i32; 3], u32>,
+    points: Vec<(DVec3, Option<[u8; 3]>)>,
+}
+
+impl Heap {
+    fn add(&mut self, position_m: DVec3, colour: Option<[u8; 3]>) {
+        let voxel = (position_m / self.voxel_m).floor().to_array().map(|index| index as i64 as i32);
+        let index = *self.voxels.entry(voxel).or_insert(self.points.len() as u32);
+        match self.points.get_mut(index as usize) {
+            Some((_, kept)) => *kept = kept.or(colour),
+            None => self.points.push((position_m, colour)),
+        }
+        if self.points.len() > MAX_POINTS {
+            self.voxel_m *= 1.5;
+            self.voxels.clear();
+            std::mem::take(&mut self.points)
+                .into_iter()
+                .for_each(|(at_m, colour)| self.add(at_m, colour));
+        }
+    }
+}

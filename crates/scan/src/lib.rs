@@ -1,0 +1,99 @@
+//! From a point cloud to a textured mesh, by the steps of Rana et al. (2024): Poisson-disk
+//! downsampling, normals, ball pivoting, a UV atlas and colour transfer. It also finds the ground.
+//!
+//! The result does not depend on the number of threads.
+
+mod atlas;
+pub mod bag;
+mod grid;
+mod ground;
+mod normals;
+mod pivoting;
+mod sampling;
+mod write;
+
+use headland_formats::cloud::Cloud;
+use headland_model::appearance::Texture;
+use headland_model::geometry::{DVec3, Mesh, Vec3};
+use headland_model::relief::HeightGrid;
+
+/// A cloud whose middle lies further out than this is in survey coordinates, and is moved home.
+const MAX_HOME_M: f64 = 2000.0;
+/// Points further than this from the middle are strays. Single precision is 1 mm there.
+const MAX_REACH_M: f64 = 10_000.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scan {
+    /// The point of the cloud's own coordinates that became the origin.
+    pub origin_m: DVec3,
+    /// The least distance between two vertices.
+    pub spacing_m: f64,
+    /// How many points the downsampling kept.
+    pub samples: usize,
+    /// How many points lay over 10 km from the middle, and were left out.
+    pub strays: usize,
+    pub mesh: Mesh,
+    /// `None` for a cloud with no colours.
+    pub texture: Option<Texture>,
+    pub ground: HeightGrid,
+}
+
+/// Without `spacing_m`, the spacing follows the cloud's density.
+pub fn reconstruct(cloud: &Cloud, spacing_m: Option<f64>) -> Result<Scan, String> {
+    let middle_m = middle_m(&cloud.positions_m).ok_or("the cloud has no points")?;
+    let origin_m = if middle_m.length() > MAX_HOME_M { middle_m.round() } else { DVec3::ZERO };
+    let is_near = |&index: &usize| cloud.positions_m[index].distance(middle_m) <= MAX_REACH_M;
+    let kept: Vec<_> = (0..cloud.positions_m.len()).filter(is_near).collect();
+    let points_m: Vec<_> =
+        kept.iter().map(|&i| (cloud.positions_m[i] - origin_m).as_vec3()).collect();
+    let (dense, chosen, spacing_m) = sampling::downsample(&points_m, spacing_m)?;
+
+    let samples_m: Vec<_> = chosen.iter().map(|&index| points_m[index]).collect();
+    let given: Vec<_> =
+        chosen.iter().filter_map(|&index| cloud.normals.get(kept[index]).copied()).collect();
+    let surface = normals::estimate(&samples_m, &given, spacing_m);
+    let triangles = pivoting::triangulate(&surface, spacing_m);
+    if triangles.is_empty() {
+        return Err(format!(
+            "no surface was found at a spacing of {spacing_m:.3} m: try a larger one"
+        ));
+    }
+    let mut mesh = compacted(&samples_m, triangles);
+    let ground = ground::extract(&mesh.positions_m, spacing_m.into());
+    let colour = |index: usize| cloud.colours[kept[index]];
+    let texture =
+        (!cloud.colours.is_empty()).then(|| atlas::paint(&mut mesh, &dense, spacing_m, colour));
+    let strays = cloud.positions_m.len() - kept.len();
+    Ok(Scan {
+        origin_m,
+        spacing_m: spacing_m.into(),
+        samples: chosen.len(),
+        strays,
+        mesh,
+        texture,
+        ground,
+    })
+}
+
+/// The median along each axis, which a few strays cannot move.
+fn middle_m(positions_m: &[DVec3]) -> Option<DVec3> {
+    let median = |axis: usize| {
+        let mut values: Vec<_> =
+            positions_m.iter().step_by(1 + positions_m.len() / 10_000).map(|p| p[axis]).collect();
+        values.sort_by(f64::total_cmp);
+        values.get(values.len() / 2).copied()
+    };
+    Some(DVec3::new(median(0)?, median(1)?, median(2)?))
+}
+
+/// The mesh of these triangles, without the points that none of them uses.
+fn compacted(points_m: &[Vec3], mut triangles: Vec<[u32; 3]>) -> Mesh {
+    let (mut positions_m, mut new_indices) = (Vec::new(), vec![None; points_m.len()]);
+    for index in triangles.as_flattened_mut() {
+        *index = *new_indices[*index as usize].get_or_insert_with(|| {
+            positions_m.push(points_m[*index as usize]);
+            positions_m.len() as u32 - 1
+        });
+    }
+    Mesh { positions_m, triangles, ..Mesh::default() }
+}
