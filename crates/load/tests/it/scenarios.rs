@@ -234,7 +234,10 @@ fn a_mistake_names_its_file_line_and_remedy() {
     assert!(load(EXAMPLE, &["rates.odometry=0"]).unwrap().warnings[0].contains("ground truth"));
     assert_refused(load("", &["seed"]), "expected KEY=VALUE");
     assert_refused(headland_load::scenario("vinyard", &[]), "did you mean `vineyard`?");
-    assert_refused(load(&"[".repeat(200), &[]), "deeper than the limit of 64");
+    assert_refused(
+        load(&["[", "]"].map(|end| end.repeat(100)).concat(), &[]),
+        "deeper than the limit of 64",
+    );
     let levels = (1..40).map(|n| format!("k{n}: &a{n} [*a{0}, *a{0}]\n", n - 1));
     assert_refused(
         load(&format!("k0: &a0 x\n{}", levels.collect::<String>()), &[]),
