@@ -83,9 +83,8 @@ fn moving_obstacles_are_let_past_or_dodged() {
             "[{{box_m: [0.6, 0.6, 1.7], pose: {{x_m: {x_m}, y_m: {y_m}, z_m: 0.85}}, \
              path: {{waypoints_m: [{end_m:?}], speed_mps: {speed_mps}}}}}]"
         );
-        let straight = ["robots.0.commands=[{speed_mps: 0.5}]"];
-        let mut blind = among(&objects, "polibot", &[&KINEMATIC, LIST, &straight]);
-        blind.actors[0].pilot = None;
+        let straight = ["robots.0.pilot=null", "robots.0.commands=[{speed_mps: 0.5}]"];
+        let blind = among(&objects, "polibot", &[&KINEMATIC, LIST, &straight]);
         assert!(Run::new(Model { fail_on_collision: false, ..blind }).until(20.0).collisions > 0);
         for robot in ROBOTS {
             for source in [LIDAR, LIST, MARKERS] {
