@@ -318,6 +318,7 @@
     <visual><origin xyz="0 0 -0.33"/><geometry><box size="0.04 0.04 0.9"/></geometry><material name="steel"/></visual>
     <visual><geometry><box size="0.16 0.22 0.1"/></geometry><material name="red"/></visual>
     <visual><origin xyz="-0.15 0 0.06"/><geometry><box size="0.3 0.03 0.02"/></geometry><material name="steel"/></visual>
+    <visual><origin xyz="0.125 0 -0.02"/><geometry><box size="0.09 0.02 0.012"/></geometry><material name="steel"/></visual>
     <collision><origin xyz="0 0 -0.33"/><geometry><box size="0.06 0.06 0.9"/></geometry></collision>
     <collision><geometry><box size="0.16 0.22 0.1"/></geometry></collision>
   </link>
@@ -346,6 +347,6 @@
     <visual><origin xyz="-0.015 -0.0175 0"/><geometry><box size="0.025 0.09 0.025"/></geometry><material name="steel"/></visual>
   </link>
   <joint name="camera_joint" type="fixed">
-    <parent link="base_link"/><child link="camera_link"/><origin xyz="0.14 0 0.9"/>
+    <parent link="base_link"/><child link="camera_link"/><origin xyz="0.19 0 0.9"/>
   </joint>
 </robot>

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use headland_model::control::Tuning;
-use headland_model::geometry::{DVec3, Motion, Pose};
+use headland_model::geometry::{DVec2, DVec3, Motion, Pose};
 use headland_model::robot::{Fidelity, Robot};
 use headland_model::world::World;
 use serde::{Deserialize, Serialize};
@@ -176,6 +176,18 @@ impl Machine {
         let State { controller, configuration, actuators: states, .. } = state;
         let (layout, actuators) = (&self.layout, &self.actuators[..]);
         controller.tick(target, Tick { layout, actuators, states, configuration, period_s })
+    }
+
+    /// The motion that a target asks for. Goals for single joints name none.
+    pub fn twist_of(&self, target: &Target) -> Option<Twist> {
+        match *target {
+            Target::Twist(twist) => Some(twist),
+            Target::Ackermann { speed_mps, steering_angle_rad } => Some(Twist {
+                velocity_mps: DVec2::X * speed_mps,
+                yaw_rate_radps: self.layout.steer(speed_mps, steering_angle_rad).yaw_rate_radps,
+            }),
+            Target::Joints(_) => None,
+        }
     }
 
     /// Sets what is wrong with each motor, given its joint.

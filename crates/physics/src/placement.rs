@@ -28,24 +28,29 @@ impl Machine {
         let world = environment.world;
         let mut state = self.release(start.nominal_pose(), world);
         if let Start::OnGround { at_m, yaw_rad } = start {
-            state = self.release(self.pose_on(&world.relief, at_m, yaw_rad, true), world);
+            let pose = self.standing_pose(&world.relief, at_m, yaw_rad);
+            state = self.release(pose, world);
         }
-        let posture = self.posture(&state);
-        work.points.find_obstacles(
-            &self.solids,
-            posture,
-            environment.obstacles,
-            environment.traffic,
-        );
-        if let Some((_, hit)) =
-            work.points.deepest(&self.solids, posture).filter(|it| it.0 > ALLOWED_OVERLAP_M)
-        {
-            return Err(hit.obstacle);
+        if let Some(obstacle) = self.obstruction(&state, environment, work) {
+            return Err(obstacle);
         }
         if matches!(start, Start::OnGround { .. }) && self.fidelity.has_forces() {
             self.settle(&mut state, environment, work);
         }
         Ok(state)
+    }
+
+    /// The obstacle that the robot is deepest inside, if it is inside any.
+    pub fn obstruction(
+        &self,
+        state: &State,
+        &Environment { obstacles, traffic, .. }: &Environment,
+        work: &mut Workspace,
+    ) -> Option<Obstacle> {
+        let posture = self.posture(state);
+        work.points.find_obstacles(&self.solids, posture, obstacles, traffic);
+        let (depth_m, hit) = work.points.deepest(&self.solids, posture)?;
+        (depth_m > ALLOWED_OVERLAP_M).then_some(hit.obstacle)
     }
 
     /// Moves a robot at once. It keeps its joints' positions, its controllers and its battery.
@@ -66,13 +71,13 @@ impl Machine {
 
     /// The base's pose with the robot standing on the ground here.
     pub fn standing_pose(&self, relief: &Relief, at_m: DVec2, yaw_rad: f64) -> Pose {
-        self.pose_on(relief, at_m, yaw_rad, false)
+        self.pose_on(relief, at_m, yaw_rad, self.fidelity.has_forces())
     }
 
     /// Lets the ground and the springs take the weight slowly, so that the soil is not dented
     /// deeper than the weight alone would press it.
     fn settle(&self, state: &mut State, environment: &mut Environment, work: &mut Workspace) {
-        let step_s = SETTLING_STEP_S;
+        let step_s = SETTLING_STEP_S.min(2.0 * environment.step_s);
         let environment = &mut Environment { step_s, ruts: environment.ruts, ..*environment };
         let steps = (SETTLING_S / step_s) as usize;
         for step in 0..steps {

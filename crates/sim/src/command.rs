@@ -119,6 +119,9 @@ fn goals(
         let steers = robot.drive.wheels.iter().any(|wheel| wheel.steering_joint == joint);
         let goal = if steers { angle.or(speed) } else { speed.or(angle) }
             .or(torque.map(JointGoal::TorqueNm));
+        if matches!(goal, Some(JointGoal::TorqueNm(_))) && !actor.fidelity.has_forces() {
+            return Err("dropped a torque command: this fidelity has no forces".into());
+        }
         match joint {
             Some(joint) if machine.actuated_joints().any(|it| it == joint) => {
                 goals.extend(goal.map(|it| (joint, it)))
@@ -201,8 +204,8 @@ impl Helm {
     pub(crate) fn target(&mut self, time: Nanos, timeout: Nanos) -> Option<&Target> {
         self.receive(time);
         let mut heard = self.joystick.iter().chain(&self.drive);
-        self.has_timed_out = self.in_force(time, timeout).is_none()
-            && heard.any(|(_, target)| *target != Target::default());
+        self.has_timed_out =
+            self.in_force(time, timeout).is_none() && heard.any(|(_, target)| !target.is_stop());
         self.in_force(time, timeout)
     }
 

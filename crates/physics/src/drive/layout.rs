@@ -7,6 +7,8 @@ use super::{Target, Twist};
 
 /// A four-wheel-steered robot spins on the spot when told to turn with less speed than this.
 const SPIN_SPEED_MPS: f64 = 1e-3;
+/// A sideways speed under this is a planner's rounding, and no wish to crab.
+const CRAB_SPEED_MPS: f64 = 1e-3;
 
 #[derive(Debug)]
 pub(crate) struct Layout {
@@ -36,10 +38,10 @@ pub(crate) struct Unit {
 
 /// A target in the terms of the controllers.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub(super) speed_mps: f64,
     /// The setpoint of a skid-steered robot's steering loop.
-    pub(super) yaw_rate_radps: f64,
+    pub(crate) yaw_rate_radps: f64,
     /// How the robot moves per m/s of that speed. `None` leaves the wheels pointing as they do.
     pub(super) pattern: Option<Twist>,
     /// The wheels have far to swivel, and should not roll until they are there.
@@ -219,7 +221,7 @@ impl Layout {
         plan
     }
 
-    fn steer(&self, speed_mps: f64, wanted_rad: f64) -> Plan {
+    pub(crate) fn steer(&self, speed_mps: f64, wanted_rad: f64) -> Plan {
         let angle_rad = wanted_rad.clamp(-self.max_steering_angle_rad, self.max_steering_angle_rad);
         let curvature = angle_rad.tan() / self.wheelbase_m;
         let speed_mps = speed_mps.clamp(-LARGEST, LARGEST);
@@ -235,6 +237,7 @@ impl Layout {
     fn follow(&self, twist: Twist) -> Plan {
         let [speed_mps, sideways_mps] =
             twist.velocity_mps.to_array().map(|it| it.clamp(-LARGEST, LARGEST));
+        let sideways_mps = if sideways_mps.abs() < CRAB_SPEED_MPS { 0.0 } else { sideways_mps };
         let yaw_rate_radps = twist.yaw_rate_radps.clamp(-LARGEST, LARGEST);
         let twist = Twist { velocity_mps: DVec2::new(speed_mps, sideways_mps), yaw_rate_radps };
         let spins = speed_mps.abs() < SPIN_SPEED_MPS && yaw_rate_radps != 0.0;

@@ -36,6 +36,21 @@ pub enum Target {
     Joints(Vec<(usize, JointGoal)>),
 }
 
+impl Target {
+    /// Whether it asks for no motion, however the wheels are to point.
+    pub fn is_stop(&self) -> bool {
+        let is_still = |goal: JointGoal| match goal {
+            JointGoal::AngleRad(_) => true,
+            JointGoal::SpeedRadps(it) | JointGoal::TorqueNm(it) => it == 0.0,
+        };
+        match self {
+            Target::Twist(twist) => *twist == Twist::default(),
+            Target::Ackermann { speed_mps, .. } => *speed_mps == 0.0,
+            Target::Joints(goals) => goals.iter().all(|&(_, goal)| is_still(goal)),
+        }
+    }
+}
+
 impl Default for Target {
     fn default() -> Self {
         Target::Twist(Twist::default())
