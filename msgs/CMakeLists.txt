@@ -19,6 +19,8 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/TerrainContact.msg
   msg/TerrainContacts.msg
   srv/InjectFault.srv
+  srv/SetSensorSource.srv
+  srv/SnapshotFile.srv
   DEPENDENCIES geometry_msgs std_msgs
 )
 

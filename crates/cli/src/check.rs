@@ -139,7 +139,7 @@ fn scene(arguments: &Arguments) -> Result<Value> {
     let loaded = overrides
         .collect::<Result<Vec<Override>, _>>()
         .and_then(|all| headland_load::scenario(source, &all));
-    let Loaded { model, mut warnings, assumptions } = loaded.map_err(BadInput::new)?;
+    let Loaded { model, mut warnings, assumptions, .. } = loaded.map_err(BadInput::new)?;
 
     let mut report = describe::model(&model, kind);
     let mut runner = Runner::new(model, default_threads())?;

@@ -7,6 +7,7 @@ mod assets;
 pub mod cloud;
 pub mod elevation;
 mod error;
+pub mod fence;
 pub mod mesh;
 mod resolver;
 mod scalar;

@@ -48,6 +48,8 @@ pub(crate) struct ActorFile {
     pilot: Option<Pilot>,
     /// The real robot's topics, at `follow` fidelity.
     follow: Follow,
+    /// A real robot's Twist topic. Only with this key does a command ever leave the simulator.
+    forward_commands_to: Option<String>,
 }
 
 /// What every robot of a scenario shares.
@@ -105,7 +107,8 @@ impl Stage<'_> {
         Ok(Actor {
             name,
             is_namespaced: self.is_fleet,
-            follow: file.follow,
+            follow: Follow { bag: context.bag(entry.at("follow"))?, ..file.follow },
+            forward_commands_to: file.forward_commands_to,
             fidelity: file.fidelity,
             start: self.start(file.pose.as_ref(), earlier.len(), entry)?,
             sensors,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use headland_formats::urdf::Urdf;
-use headland_formats::{Resolver, Result};
+use headland_formats::{Resolver, Result, fence};
 
 use crate::yaml::Node;
 
@@ -15,6 +15,8 @@ pub(crate) struct Context {
     pub assumptions: Vec<String>,
     /// By file and xacro arguments, so that a fleet shares its meshes.
     pub descriptions: HashMap<(PathBuf, BTreeMap<String, String>), Urdf>,
+    /// A description that comes from no file: what a robot's `urdf` then stands for.
+    pub given_urdf: Option<String>,
 }
 
 impl Context {
@@ -45,6 +47,14 @@ impl Context {
         }
         let from = node.place.folder().join("scenario");
         self.resolver().resolve(name, &from).map_err(|cause| node.error(cause))
+    }
+
+    /// The bag that the key `bag` of a node names, if it has one.
+    pub(crate) fn bag(&self, node: &Node) -> Result<Option<PathBuf>> {
+        let Some(name) = node.get("bag") else { return Ok(None) };
+        let path = self.path(name)?;
+        fence::check(&path)?;
+        Ok(Some(path))
     }
 
     pub(crate) fn warn(&mut self, node: &Node, cause: impl std::fmt::Display) {

@@ -10,15 +10,18 @@ mod sensors;
 mod shapes;
 mod soil;
 mod source;
+mod spawn;
 mod world;
 mod yaml;
 
 pub use headland_formats::{Error, Result};
 use headland_model::fault::Fault;
+use headland_model::hardware::Source;
 use headland_model::scenario::Model;
 pub use schema::schemas;
 pub use shapes::Bounds;
 pub use source::Kind;
+pub use spawn::{Resource, Spawn};
 pub use yaml::Override;
 use yaml::{Node, Place};
 
@@ -29,6 +32,8 @@ pub struct Loaded {
     pub warnings: Vec<String>,
     /// What the files left unsaid, and was inferred.
     pub assumptions: Vec<String>,
+    /// Where packages were searched for, and where they are for what is spawned later.
+    pub package_paths: Vec<std::path::PathBuf>,
 }
 
 /// Loads a scenario by its path or built-in name. A robot stands for that robot in the vineyard.
@@ -44,6 +49,12 @@ pub fn kind(source: &str) -> Result<Kind> {
 /// Paths in the text start from the working folder.
 pub fn scenario_from_text(yaml: &str, overrides: &[Override]) -> Result<Loaded> {
     scenario::load(Node::parse(yaml, Place::text("scenario"))?, overrides)
+}
+
+/// A sensor's `source`.
+pub fn source_from_text(yaml: &str) -> Result<Source> {
+    let node = Node::parse(yaml, Place::text("source"))?;
+    Ok(Source { bag: context::Context::default().bag(&node)?, ..node.read()? })
 }
 
 /// One entry of a scenario's `faults`.

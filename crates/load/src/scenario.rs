@@ -10,7 +10,7 @@ use headland_model::fault::Fault;
 use headland_model::random::Stream;
 use headland_model::scenario::{Actor, Model};
 use headland_model::sensor::Device;
-use headland_model::settings::{Settings, TopicStyle};
+use headland_model::settings::{Clock, Settings, TopicStyle};
 use headland_model::time::{nanos, seconds};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -154,7 +154,8 @@ pub(crate) fn load(document: Node, overrides: &[Override]) -> Result<Loaded> {
         faults: file.faults.into_iter().map(|fault| fault.value).collect(),
         fail_on_collision: file.fail_on_collision,
     };
-    Ok(Loaded { model, warnings: context.warnings, assumptions: context.assumptions })
+    let Context { warnings, assumptions, package_paths, .. } = context;
+    Ok(Loaded { model, warnings, assumptions, package_paths })
 }
 
 /// The transforms must form one tree, and `odom` must drift as a real one does.
@@ -199,6 +200,19 @@ fn settings(node: &Node, step_rate_hz: f64) -> Result<Settings> {
     if node.get("joystick.enabled").is_none() {
         settings.joystick.enabled = settings.topics != TopicStyle::Drivers;
     }
+    if settings.clock == Clock::Wall {
+        if settings.lockstep.enabled || settings.rates.simulation != 1.0 {
+            let cause = "`clock: wall` runs in real time: `rates.simulation` must be 1, \
+                         and `lockstep` off";
+            return Err(node.at("clock").error(cause));
+        }
+        settings.rates.clock = 0.0;
+    }
+    if node.get("lockstep.rate").is_none() && settings.rates.odometry > 0.0 {
+        settings.lockstep.rate = settings.rates.odometry.min(step_rate_hz);
+    }
+    check_rate(settings.lockstep.rate, step_rate_hz)
+        .map_err(|cause| node.at("lockstep.rate").error(format!("`lockstep.rate`: {cause}")))?;
     let rates = &mut settings.rates;
     for (name, rate_hz) in [
         ("transforms", &mut rates.transforms),

@@ -42,7 +42,8 @@ impl Kind {
         }
     }
 
-    pub(crate) fn names(self) -> impl Iterator<Item = &'static str> {
+    /// Those that are built in.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
         BUILT_IN
             .iter()
             .filter_map(move |(path, _)| path.strip_prefix(self.folder())?.strip_suffix(".yaml"))
@@ -105,6 +106,9 @@ fn built_in(path: &str) -> Option<(&'static str, &'static str)> {
 
 /// The path and text of the file that a node names. A built-in file names other built-in files.
 pub(crate) fn text_of(node: &Node, context: &Context) -> Result<(PathBuf, String)> {
+    if let Some(text) = &context.given_urdf {
+        return Ok((node.text()?.into(), text.clone()));
+    }
     let own = built_in(node.text()?.trim_start_matches("../"))
         .map(|(path, text)| (path.into(), text.into()));
     match (own, context.path(node)) {

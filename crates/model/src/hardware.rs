@@ -1,5 +1,7 @@
 //! Real hardware in the loop.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +17,8 @@ pub struct Source {
     pub scan_topic: Option<String>,
     /// A camera's depth Image. Each image's CameraInfo is read from `camera_info` beside it.
     pub depth_topic: Option<String>,
+    /// A bag that has these topics, and is played from the start of the run in place of the device.
+    pub bag: Option<PathBuf>,
     /// Stamps each message with the simulation's time of arrival.
     #[serde(default)]
     pub restamp: bool,
@@ -50,6 +54,8 @@ pub struct Follow {
     pub gnss_topic: Option<String>,
     /// Imu, for the heading that goes with the fixes.
     pub imu_topic: Option<String>,
+    /// A bag that has these topics, and is played from the start of the run in place of the robot.
+    pub bag: Option<PathBuf>,
 }
 
 impl Follow {

@@ -48,6 +48,8 @@ pub struct Actor {
     pub follow: Follow,
     /// The topic that the robot's own description gives for its Twist commands.
     pub twist_topic: Option<String>,
+    /// A real robot's topic, on which the command in force is published as a Twist.
+    pub forward_commands_to: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

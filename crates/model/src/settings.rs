@@ -9,6 +9,8 @@ use crate::bounds::{non_negative, positive};
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub topics: TopicStyle,
+    pub clock: Clock,
+    pub lockstep: Lockstep,
     pub rates: Rates,
     pub transforms: Transforms,
     pub publish: Publish,
@@ -25,6 +27,36 @@ pub enum TopicStyle {
     Native,
     /// The names and habits of the real devices' drivers.
     Drivers,
+}
+
+/// What a node stamps its messages with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Clock {
+    /// The time since the start, which is also on `/clock`.
+    #[default]
+    Simulated,
+    /// The system's time. There is no `/clock`, and the pace is real time.
+    Wall,
+}
+
+/// A node can wait at each control period for the stack's command.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Lockstep {
+    pub enabled: bool,
+    /// How many commands the stack sends in a simulated second.
+    #[serde(deserialize_with = "positive")]
+    pub rate: f64,
+    /// Wall seconds after which a silent stack is reported, and no longer waited for.
+    #[serde(deserialize_with = "positive")]
+    pub timeout: f64,
+}
+
+impl Default for Lockstep {
+    fn default() -> Self {
+        Lockstep { enabled: false, rate: Rates::default().odometry, timeout: 5.0 }
+    }
 }
 
 /// In Hz of simulated time. 0 turns an output off.

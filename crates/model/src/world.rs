@@ -22,6 +22,8 @@ pub struct World {
     pub movers: Vec<Mover>,
     /// The crop's rows, from the first, for placing and scoring robots. No sensor reads them.
     pub rows: Vec<Row>,
+    /// Places that a user has named, such as a gate.
+    pub poses: Vec<(String, Pose)>,
     /// A unit vector that points at the sun.
     pub sun: DVec3,
     /// Without air the sky is black and shadows are deep.
@@ -78,6 +80,7 @@ impl Default for World {
             objects: Vec::new(),
             movers: Vec::new(),
             rows: Vec::new(),
+            poses: Vec::new(),
             sun: DVec3::new(0.45, -0.4, 0.8).normalize(),
             has_atmosphere: true,
         }

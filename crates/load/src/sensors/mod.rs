@@ -182,6 +182,7 @@ impl Rigger<'_> {
         if let (Some(side), "camera") = (self.camera_side, name) {
             look_aside(link, side, assembly);
         }
+        let bag = context.bag(document.at("source"))?;
         let device = match kind {
             SensorKind::Imu => Device::Imu(figures.read()?),
             SensorKind::Gnss => Device::Gnss(figures.read()?),
@@ -201,7 +202,7 @@ impl Rigger<'_> {
             rate_hz,
             topic: mount.topic,
             topics: mount.topics,
-            source: mount.source,
+            source: mount.source.map(|source| Source { bag, ..source }),
             device,
         };
         Ok((mount.enabled != Some(false) && rate_hz > 0.0).then_some((kind, sensor)))

@@ -1,10 +1,12 @@
 //! The world: generated, described in YAML, or read from SDF.
 
 mod ground;
-mod objects;
+pub(crate) mod objects;
 mod patches;
 mod sdf;
 mod terrain;
+
+use std::collections::BTreeMap;
 
 use headland_model::bound;
 use headland_model::geometry::DVec2;
@@ -18,6 +20,7 @@ use serde::Deserialize;
 
 use crate::Result;
 use crate::context::Context;
+use crate::pose::PoseFile;
 use crate::source::Kind;
 use crate::yaml::{Located, Node};
 use objects::ObjectFile;
@@ -52,6 +55,8 @@ pub(crate) struct WorldFile {
     rocks: Option<Located<RocksSpec>>,
     obstacle_field: Option<Located<ObstacleFieldSpec>>,
     objects: Vec<Located<ObjectFile>>,
+    /// Named places, which the nodes offer for spawning and as goals.
+    poses: BTreeMap<String, PoseFile>,
 }
 
 /// Where the world's origin lies on WGS 84.
@@ -115,6 +120,12 @@ pub(crate) fn load(node: &Node, stream: Stream, context: &mut Context) -> Result
     if let Some(spec) = &file.rocks {
         let rocks = worldgen::rocks(spec, stream.named("rocks"), &world.relief);
         world.objects.extend(rocks.map_err(|cause| spec.node.error(cause))?);
+    }
+    for (name, given) in &file.poses {
+        let mut pose = given.pose();
+        let ground_m = world.relief.height_m(pose.translation.truncate());
+        pose.translation.z = given.z_m.unwrap_or(ground_m);
+        world.poses.push((name.clone(), pose));
     }
     Ok(world)
 }

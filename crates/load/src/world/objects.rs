@@ -19,7 +19,7 @@ use crate::yaml::{Located, Node};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct ObjectFile {
+pub(crate) struct ObjectFile {
     name: Option<String>,
     #[serde(deserialize_with = "length")]
     box_m: Option<[f64; 3]>,
@@ -114,7 +114,7 @@ pub(super) fn add(
 
 impl Located<ObjectFile> {
     /// The object at its pose as written, with no regard to the ground.
-    pub(super) fn unplaced(&self, usual_name: &str, context: &mut Context) -> Result<Object> {
+    pub(crate) fn unplaced(&self, usual_name: &str, context: &mut Context) -> Result<Object> {
         Ok(self.object(usual_name, Arc::new(self.appearance(context)?)))
     }
 

@@ -1,0 +1,4 @@
+string name
+Resource world_resource
+string description
+string[] tags
