@@ -20,7 +20,11 @@ ARGUMENTS = [
     ("joy", "false", "Whether to start the joystick driver"),
     ("record", "false", "true, or a new folder, to record every topic with ros2 bag"),
     ("set", "", "Scenario keys to override, such as 'seed=2 world.terrain.soil=dry_sand'"),
-    ("parameters", "", "A ROS parameter file for native_node"),
+    ("parameters", "", "A ROS parameter file for the simulator's node"),
+    ("clock", "", "simulated or wall; by default as the scenario says"),
+    ("namespace", "", "For every node and topic here, TF too; keeps them from a real robot's"),
+    ("server", "", "The address of `headland serve`: starts cosim_node, not native_node"),
+    ("serve", "false", "Whether to start that server too, with the scenario"),
     ("save_map", "", "A new YAML file in which to save the world's occupancy map first"),
 ]
 
@@ -33,7 +37,7 @@ DRIVER_TOPICS = [
     ("/sensors/camera/mono/image/raw", "/camera/camera/color/image_raw"),
     ("/sensors/camera/depth/image/raw", "/camera/camera/depth/image_rect_raw"),
 ]
-SIM_TIME = {"use_sim_time": True}
+OWN_TF = [("/tf", "tf"), ("/tf_static", "tf_static")]
 
 
 def is_on(given: dict[str, str], name: str) -> bool:
@@ -44,38 +48,49 @@ def is_on(given: dict[str, str], name: str) -> bool:
 
 
 def overrides(given: dict[str, str]) -> list[str]:
-    keys = {"robot": "robots.0.model", "world": "world", "topics": "topics"}
+    keys = {"robot": "robots.0.model", "world": "world", "topics": "topics", "clock": "clock"}
     named = [f"{key}={given[name]}" for name, key in keys.items() if given[name]]
     return named + shlex.split(given["set"])
 
 
-def save_map(given: dict[str, str]) -> None:
-    headland = Path(get_package_prefix("headland"), "bin", "headland")
+def headland(given: dict[str, str], command: str, *arguments: str) -> list[str]:
+    program = str(Path(get_package_prefix("headland"), "bin", "headland"))
     options = [f"--set={override}" for override in overrides(given)]
-    subprocess.run(
-        [headland, "map", given["scenario"], *options, "-o", given["save_map"]], check=True
-    )
+    return [program, command, given["scenario"], *options, *arguments]
 
 
 def simulator(given: dict[str, str]) -> Action:
-    own = {"options": ParameterValue(given["scenario"], value_type=str)}
-    if overrides(given):
+    name, value = ("server", given["server"]) if given["server"] else ("options", given["scenario"])
+    own = {name: ParameterValue(value, value_type=str)}
+    if overrides(given) and not is_on(given, "serve"):
         own["set"] = ParameterValue(overrides(given), value_type=List[str])  # noqa: UP006
     files = [given["parameters"]] if given["parameters"] else []
     return Node(
         package="headland",
-        executable="native_node",
+        executable="cosim_node" if given["server"] else "native_node",
+        namespace=given["namespace"] or None,
+        remappings=OWN_TF if given["namespace"] else [],
         parameters=[*files, own],
         output="screen",
         on_exit=Shutdown(),
     )
 
 
+def shown_topics(drivers: bool, is_namespaced: bool) -> list[tuple[str, str]]:
+    """From the names in RViz's configuration to those in use."""
+    names = DRIVER_TOPICS if drivers else [(name, name) for name, _ in DRIVER_TOPICS]
+    if not is_namespaced:
+        return names
+    names = [*names, ("/robot_description", "/robot_description")]
+    return [(name, used.lstrip("/")) for name, used in names] + OWN_TF
+
+
 def start(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     drivers = given["topics"] == "drivers"
     if given["save_map"]:
-        save_map(given)
+        subprocess.run(headland(given, "map", "-o", given["save_map"]), check=True)
+    namespace, use_sim_time = given["namespace"] or None, given["clock"] != "wall"
     actions = []
     if is_on(given, "rviz"):
         config = Path(get_package_share_directory("headland"), "config", "rviz", "headland.rviz")
@@ -83,18 +98,26 @@ def start(context: LaunchContext) -> list[Action]:
             Node(
                 package="rviz2",
                 executable="rviz2",
+                namespace=namespace,
                 arguments=["-d", str(config)],
-                parameters=[SIM_TIME],
-                remappings=DRIVER_TOPICS if drivers else [],
+                parameters=[{"use_sim_time": use_sim_time}],
+                remappings=shown_topics(drivers, is_namespaced=bool(namespace)),
             )
         )
     if is_on(given, "joy"):
         topic = "joy" if drivers else "joystick/state"
-        actions.append(Node(package="joy", executable="joy_node", remappings=[("joy", topic)]))
+        joy = [("joy", topic)]
+        actions.append(
+            Node(package="joy", executable="joy_node", namespace=namespace, remappings=joy)
+        )
     if given["record"].lower() not in ("", "false", "0"):
         folder = [] if given["record"].lower() in ("true", "1") else ["-o", given["record"]]
-        record = ["ros2", "bag", "record", "-a", "--use-sim-time", *folder]
+        clock = ["--use-sim-time"] if use_sim_time else []
+        record = ["ros2", "bag", "record", "-a", *clock, *folder]
         actions.append(ExecuteProcess(cmd=record, output="screen"))
+    if is_on(given, "serve"):
+        serve = headland(given, "serve", f"--listen={given['server']}")
+        actions.append(ExecuteProcess(cmd=serve, output="screen", on_exit=Shutdown()))
     # Last, so that it is not left running where one of the others is not installed.
     return [*actions, simulator(given)]
 

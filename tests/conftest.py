@@ -12,8 +12,14 @@ def ros():
 
 
 @pytest.fixture
-def client(ros, tmp_path, monkeypatch):
+def simulator():
+    """The node that `client` starts. A module that tests both overrides this."""
+    return "native_node"
+
+
+@pytest.fixture
+def client(ros, simulator, tmp_path, monkeypatch):
     monkeypatch.setenv("ROS_LOG_DIR", str(tmp_path))
-    client = Client(tmp_path)
+    client = Client(tmp_path, simulator)
     yield client
     client.close()

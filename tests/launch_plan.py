@@ -18,6 +18,7 @@ class Node:
     package: str
     executable: str
     name: str | None = None
+    namespace: str | None = None
     parameters: list = field(default_factory=list)
     remappings: list = field(default_factory=list)
     arguments: list = field(default_factory=list)
@@ -26,6 +27,10 @@ class Node:
 
     def __call__(self, plan):
         plan.nodes[self.name or self.executable] = self
+
+    def ros_arguments(self):
+        rules = [*self.remappings, *([("__ns", f"/{self.namespace}")] if self.namespace else [])]
+        return [word for name, value in rules for word in ("-r", f"{name}:={value}")]
 
     def given(self, *path):
         """The parameters by dotted name, of this node or of the one that it holds at `path`."""
@@ -79,7 +84,7 @@ def opaque(function, args=()):
     return lambda plan: plan.do(function(plan, *args))
 
 
-def execute(cmd, output):
+def execute(cmd, output, on_exit=None):
     return lambda plan: plan.commands.append(cmd)
 
 

@@ -1,13 +1,16 @@
 """Starts Headland's nodes, and talks to them from rclpy as a user's program would."""
 
 import importlib
+import re
 import signal
 import subprocess
 import time
 from collections.abc import Sequence
 
+import pytest
 import rclpy
 import yaml
+from geometry_msgs.msg import Twist, Vector3
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -18,6 +21,11 @@ from support import nanos
 PATIENCE_S = 120
 DEPTH = 4000
 LATCHED = ("tf_static", "robot_description")
+BOTH_NODES = pytest.mark.parametrize("simulator", ["native_node", "cosim_node"])
+
+
+def twist(speed_mps, yaw_rate_radps=0.0):
+    return Twist(linear=Vector3(x=speed_mps), angular=Vector3(z=yaw_rate_radps))
 
 
 class Process:
@@ -43,6 +51,22 @@ class Process:
         return self.wait()
 
 
+class Server(Process):
+    """`headland serve`, by default on a free port."""
+
+    def __init__(self, folder, scenario, *arguments, listen="127.0.0.1:0"):
+        self.log = folder / "serve.log"
+        with self.log.open("w") as log:
+            command = ["headland", "serve", scenario, "--listen", listen, *arguments]
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+        deadline = time.monotonic() + PATIENCE_S
+        while not (found := re.search(r"listening on (\S+)\n", self.output())):
+            assert self.process.poll() is None, self.output()
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        self.address = found[1]
+
+
 class Messages(Sequence):
     """A topic's messages. They are decoded only when looked at, which is slow in Python."""
 
@@ -61,15 +85,16 @@ class Messages(Sequence):
 class Client:
     """Keeps every message of the topics that it listens to, in `received`."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, simulator="native_node"):
         self.folder = folder
+        self.simulator = simulator
         self.node = rclpy.create_node("client", start_parameter_services=False)
         self.received = {}
         self.subscriptions = {}
         self.processes = []
 
     def close(self):
-        for started in self.processes:
+        for started in reversed(self.processes):
             try:
                 started.interrupt()
             finally:
@@ -77,9 +102,29 @@ class Client:
                 print(started.output())
         self.node.destroy_node()
 
-    def start(self, parameters, executable="native_node", arguments=()):
-        self.processes.append(Process(self.folder, executable, parameters, arguments))
+    def start(self, parameters, executable=None, arguments=()):
+        """By default starts the simulator. The process that simulates is then `self.engine`."""
+        is_served = not executable and self.simulator == "cosim_node"
+        if is_served:
+            parameters = dict(parameters)
+            self.engine = self.serve(
+                parameters.pop("options", "polibot"), "--allow-write", self.folder
+            )
+            parameters["server"] = self.engine.address
+        node = Process(self.folder, executable or self.simulator, parameters, arguments)
+        self.processes.append(node)
+        if not (executable or is_served):
+            self.engine = node
+        return node
+
+    def serve(self, *arguments, **options):
+        self.processes.append(Server(self.folder, *arguments, **options))
         return self.processes[-1]
+
+    def forget(self, started):
+        """Lets a process end with any status."""
+        self.processes.remove(started)
+        return started
 
     def until(self, condition, meanwhile=None):
         deadline = time.monotonic() + PATIENCE_S
@@ -113,6 +158,8 @@ class Client:
                 qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
             kind = message_class(info.topic_type)
             self.received[topic] = Messages(kind)
+            if topic in self.subscriptions:
+                self.node.destroy_subscription(self.subscriptions[topic])
             self.subscriptions[topic] = self.node.create_subscription(kind, topic, print, qos)
         self.until(lambda: all(self.subscriptions[t].get_publisher_count() for t in topics))
 
@@ -125,6 +172,15 @@ class Client:
 
     def latest(self, topic):
         return self.until(lambda: self.received[topic])[-1]
+
+    def status(self, name):
+        """The latest entry of this name on /diagnostics."""
+        entries = (entry for m in reversed(self.received["/diagnostics"]) for entry in m.status)
+        return next((entry for entry in entries if entry.name == name), None)
+
+    def trouble(self, name):
+        status = self.status(name)
+        return status.message if status and status.level != status.OK else None
 
     def publisher(self, kind, topic):
         publisher = self.node.create_publisher(kind, topic, 10)
@@ -146,8 +202,8 @@ class Client:
 
         self.until(lambda: self.now_s() >= end_s, send)
 
-    def call(self, kind, name, node="native_node", /, **fields):
-        client = self.node.create_client(kind, f"/{node}/{name}")
+    def call(self, kind, name, node=None, /, **fields):
+        client = self.node.create_client(kind, f"/{node or self.simulator}/{name}")
         self.until(client.service_is_ready)
         sequence = client.handle.send_request(kind.Request(**fields))
         header, response = self.until(lambda: complete(client.handle.take_response(kind.Response)))
@@ -155,11 +211,11 @@ class Client:
         self.node.destroy_client(client)
         return response
 
-    def get(self, name, node="native_node"):
+    def get(self, name, node=None):
         response = self.call(GetParameters, "get_parameters", node, names=[name])
         return parameter_value_to_python(response.values[0])
 
-    def set(self, name, value, node="native_node"):
+    def set(self, name, value, node=None):
         parameters = [Parameter(name, value=value).to_parameter_msg()]
         return self.call(SetParameters, "set_parameters", node, parameters=parameters).results[0]
 

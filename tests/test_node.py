@@ -1,4 +1,4 @@
-"""`native_node`, from rclpy over real DDS."""
+"""`native_node` and `cosim_node`, from rclpy over real DDS."""
 
 import math
 import os
@@ -10,19 +10,15 @@ from pathlib import Path
 
 import pytest
 from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
-from geometry_msgs.msg import Twist, TwistStamped, Vector3
+from geometry_msgs.msg import Twist, TwistStamped
 from rcl_interfaces.srv import ListParameters
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
-from ros_client import LATCHED, Process
+from ros_client import BOTH_NODES, LATCHED, twist
 from sensor_msgs.msg import Joy
 from support import NO_IMAGING, nanos, read_bag, run, write_scenario, yaw
-from topics import MONO, OF_ROBOT, TRUTH
+from topics import MONO, ODOMETRY, OF_ROBOT, TRUTH
 
-ODOMETRY = "/sensors/wheels/odometry"
-
-
-def twist(speed_mps, yaw_rate_radps=0.0):
-    return Twist(linear=Vector3(x=speed_mps), angular=Vector3(z=yaw_rate_radps))
+pytestmark = BOTH_NODES
 
 
 def start_on_flat_ground(client, robot="cnrbot", **parameters):
@@ -195,12 +191,12 @@ def test_parameters_have_their_documented_defaults(client):
         (["-p", "rates.imu:=-1"], "rates.imu"),
         (["-p", "rates.simulation:=.nan"], "finite"),
         (["-p", "controllers.speed.gains.integral:=-1"], "integral"),
-        (["-p", "options:=missing.yaml"], "missing.yaml"),
+        (["-p", "world:=missing.yaml"], "missing.yaml"),
         (["--params-file", "missing.yaml"], "missing.yaml"),
     ],
 )
-def test_a_bad_parameter_ends_the_node_with_2(tmp_path, arguments, expected):
-    node = Process(tmp_path, "native_node", {}, arguments)
+def test_a_bad_parameter_ends_the_node_with_2(client, arguments, expected):
+    node = client.start({}, arguments=arguments)
     assert node.wait() == 2
     assert expected in node.output()
 
@@ -214,13 +210,11 @@ def test_a_signal_exits_0_and_completes_the_bag(client, ending):
     assert len(read_bag(client.folder / "bag", TRUTH)[TRUTH]) >= 50
 
 
-def test_the_node_records_the_same_bytes_as_headland_run(tmp_path):
+def test_the_node_records_the_same_bytes_as_headland_run(client, tmp_path):
     robots = [{"model": "polibot", "commands": [{"at_s": 0, "speed_mps": 0.3}]}]
     scenario = write_scenario(tmp_path, world="vineyard", duration_s=0.5, robots=robots)
     run(scenario, "--bag", tmp_path / "a")
-    node = Process(
-        tmp_path, "native_node", {"options": str(scenario), "record": str(tmp_path / "b")}
-    )
+    node = client.start({"options": str(scenario), "record": str(tmp_path / "b")})
     assert node.wait() == 0
     same = (tmp_path / "a/bag_0.mcap").read_bytes() == (tmp_path / "b/bag_0.mcap").read_bytes()
     assert same
@@ -244,7 +238,8 @@ def test_names_follow_the_namespace_and_remapping(client):
 
 
 def test_only_what_has_a_subscriber_is_rendered(client):
-    node = client.start({"rates.simulation": -1})
+    client.start({"rates.simulation": -1})
+    node = client.engine
 
     def cpu_ticks_per_simulated_second():
         def ticks():

@@ -57,4 +57,5 @@ LIDAR = [
     Topic("sensors/lidar/scan", "scan", "sensor_msgs/LaserScan", 10, "velodyne"),
 ]
 OF_ROBOT = {"polibot": ALWAYS + LIDAR, "cnrbot": ALWAYS}
+ODOMETRY = "/sensors/wheels/odometry"
 TRUTH = f"/{IDEAL}/odometry"

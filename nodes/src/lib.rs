@@ -9,4 +9,4 @@ mod topics;
 mod transport;
 
 pub use pilot::{obstacle_avoider, row_follower};
-pub use simulator::native_node;
+pub use simulator::{cosim_node, native_node};

@@ -167,7 +167,7 @@ impl Node {
                 ros.info(&status.to_string());
             }
             ros.spin(SPIN);
-            self.parameters.answer(ros, &mut |_| Ok(()));
+            self.parameters.answer(&mut |_| Ok(()));
             for index in 0..self.inputs.len() {
                 while let Some(message) = self.inputs[index].pop(ros) {
                     self.receive(&message);

@@ -52,6 +52,13 @@ impl Ros {
         self.node.spin_once(timeout);
     }
 
+    /// A topic's full name, after remapping.
+    pub(crate) fn resolve(&self, topic: &str) -> String {
+        let [namespace, node] =
+            [self.node.namespace(), self.node.name()].map(Result::unwrap_or_default);
+        crate::remapping::resolve(topic, &namespace, &node, &Vec::from_iter(std::env::args()))
+    }
+
     pub(crate) fn info(&self, text: &str) {
         r2r::log_info!(&self.logger, "{text}");
     }
@@ -67,7 +74,8 @@ impl Ros {
     ) -> Result<Requests<S>> {
         let requests =
             self.node.create_service(&format!("~/{name}"), QosProfile::services_default());
-        Ok(Queue::new(requests.with_context(|| format!("cannot serve {name}"))?))
+        let queue = Queue::new(requests.with_context(|| format!("cannot serve {name}"))?);
+        Ok(Requests { queue, logger: self.logger.clone() })
     }
 }
 
@@ -87,7 +95,10 @@ pub(crate) fn context() -> Result<r2r::Context> {
 /// What a subscription or service has received. r2r holds only 11, so empty it after each spin.
 pub(crate) struct Queue<T>(Box<dyn Stream<Item = T> + Unpin>);
 
-pub(crate) type Requests<S> = Queue<ServiceRequest<S>>;
+pub(crate) struct Requests<S: WrappedServiceTypeSupport> {
+    queue: Queue<ServiceRequest<S>>,
+    logger: String,
+}
 
 impl<T> Queue<T> {
     pub(crate) fn new(stream: impl Stream<Item = T> + Unpin + 'static) -> Self {
@@ -100,12 +111,17 @@ impl<T> Queue<T> {
 }
 
 impl<S: WrappedServiceTypeSupport + 'static> Requests<S> {
+    /// The next request, to be answered later.
+    pub(crate) fn pop(&mut self) -> Option<ServiceRequest<S>> {
+        self.queue.pop()
+    }
+
     /// Answers every waiting request. A client that has gone is no fault of this node.
-    pub(crate) fn answer(&mut self, ros: &Ros, mut reply: impl FnMut(&S::Request) -> S::Response) {
+    pub(crate) fn answer(&mut self, mut reply: impl FnMut(&S::Request) -> S::Response) {
         while let Some(request) = self.pop() {
             let response = reply(&request.message);
             if let Err(error) = request.respond(response) {
-                ros.warn(&format!("a service's reply was not delivered: {error}"));
+                r2r::log_warn!(&self.logger, "a service's reply was not delivered: {error}");
             }
         }
     }

@@ -9,6 +9,7 @@ mod report;
 mod run;
 mod scenario;
 mod schema;
+mod serve;
 mod watch;
 
 use std::process::ExitCode;
@@ -31,6 +32,7 @@ enum Command {
     Export(export::Arguments),
     Check(check::Arguments),
     Mesh(mesh::Arguments),
+    Serve(serve::Arguments),
     Map(map::Arguments),
     Schema(schema::Arguments),
 }
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Mesh(arguments) => mesh::run(arguments),
         Command::Schema(arguments) => schema::run(arguments),
+        Command::Serve(arguments) => serve::run(arguments),
         Command::Map(arguments) => map::run(arguments),
     };
     match result {

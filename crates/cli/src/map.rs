@@ -57,7 +57,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
         ensure!(!path.exists(), BadInput::new(format!("{} already exists", path.display())));
     }
 
-    let world = load(&scenario.source())?.0.world;
+    let world = load(&scenario.source())?.model.world;
     let mut grid = Grid::over(&world, resolution)?;
     grid.mark_obstacles(&world, min_height, max_height);
 

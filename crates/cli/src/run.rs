@@ -7,8 +7,10 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use headland_load::Loaded;
 use headland_model::time::{NANOS_PER_SECOND, Nanos, seconds};
 use headland_runner::{Bag, Runner, default_threads, qualified, stop_on_signal};
+use headland_session::History;
 use headland_sim::RobotSummary;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
@@ -29,6 +31,12 @@ pub(crate) struct Arguments {
     /// Simulated seconds [default: the scenario's, else 60]
     #[arg(long, value_name = "S", value_parser = positive, allow_negative_numbers = true)]
     duration: Option<f64>,
+    /// Save the whole state to this new file at the end, or on Ctrl-C
+    #[arg(long, value_name = "FILE")]
+    snapshot: Option<PathBuf>,
+    /// Go on from a snapshot of this scenario; the duration still counts from 0
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
     /// Threads for lidars and cameras; the output is the same for any number [default: every core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -56,23 +64,31 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let loading = Instant::now();
     let mut source = arguments.scenario.source();
     source.overrides.extend(arguments.duration.map(|duration| format!("duration_s={duration:?}")));
-    let (model, mut warnings) = load(&source)?;
+    let loaded = load(&source)?;
+    let mut history = History::new(source.clone(), &loaded);
+    let Loaded { model, mut warnings, .. } = loaded;
     let provenance = source.provenance(&model);
     let threads = arguments.threads.and_then(|count| NonZeroUsize::new(count.into()));
     let mut runner = Runner::new(model, threads.unwrap_or_else(default_threads))
         .with_context(|| source.scenario.clone())?;
+    arguments.resume.iter().try_for_each(|path| history.resume(&mut runner, path))?;
+    arguments.snapshot.as_deref().map(History::check_new).transpose()?;
     let watch = Watch::open(&arguments.watch, &source.scenario, arguments.bag.is_none())?;
     let create = |folder: PathBuf| Bag::create(&folder, runner.topics(), "", provenance);
     let mut bag = arguments.bag.map(create).transpose()?;
     let load_time_s = loading.elapsed().as_secs_f64();
 
     let running = Instant::now();
-    let outcome = simulate(&mut runner, &mut bag, watch, &mut warnings);
+    let start = runner.simulation.time();
+    let save = |runner: &mut Runner| {
+        arguments.snapshot.iter().try_for_each(|path| history.save(runner, path))
+    };
+    let outcome = simulate(&mut runner, &mut bag, watch, &mut warnings, save);
     let outcome = outcome.and(bag.map_or(Ok(()), Bag::finish));
 
     let counts = runner.counts().map(|(topic, count)| (qualified("", &topic.name), count.into()));
     let summary = Summary {
-        sim_time_s: seconds(runner.simulation.time()),
+        sim_time_s: seconds(runner.simulation.time() - start),
         wall_time_s: running.elapsed().as_secs_f64(),
         load_time_s,
         messages: counts.collect(),
@@ -90,6 +106,7 @@ fn simulate(
     bag: &mut Option<Bag>,
     mut watch: Option<Watch>,
     warnings: &mut Vec<String>,
+    save: impl FnOnce(&mut Runner) -> Result<()>,
 ) -> Result<()> {
     let end = runner.simulation.model().duration.unwrap_or(DEFAULT_DURATION);
     let stop = stop_on_signal()?;
@@ -102,7 +119,7 @@ fn simulate(
             continue;
         }
         let outcome = runner.step(&mut [bag, &mut watch]);
-        for warning in runner.simulation.take_warnings() {
+        for warning in runner.take_warnings() {
             progress.suspend(|| eprintln!("warning: {warning}"));
             warnings.push(warning);
         }
@@ -112,7 +129,8 @@ fn simulate(
             progress.set_position(whole_seconds);
         }
     }
-    runner.finish(&mut [bag])?;
+    let saved = save(runner);
+    runner.finish(&mut [bag]).and(saved)?;
     let time = runner.simulation.time();
     ensure!(time >= end, "interrupted at {:.3} s", seconds(time));
     Ok(())

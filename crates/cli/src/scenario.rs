@@ -1,6 +1,6 @@
 //! The arguments that name a scenario, for every subcommand that loads one.
 
-use headland_model::scenario::Model;
+use headland_load::Loaded;
 use headland_runner::{BadInput, Source};
 
 #[derive(clap::Args)]
@@ -25,11 +25,11 @@ impl Scenario {
     }
 }
 
-/// Loads the scenario, and shows its warnings as well as returning them.
-pub(crate) fn load(source: &Source) -> Result<(Model, Vec<String>), BadInput> {
+/// Loads the scenario, and shows its warnings.
+pub(crate) fn load(source: &Source) -> Result<Loaded, BadInput> {
     let loaded = source.load()?;
     loaded.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    Ok((loaded.model, loaded.warnings))
+    Ok(loaded)
 }
 
 /// Parses an argument that is a length or a duration.

@@ -14,6 +14,7 @@ mod spawn;
 mod world;
 mod yaml;
 
+pub use actor::{free_name, is_ros_name};
 pub use headland_formats::{Error, Result};
 use headland_model::fault::Fault;
 use headland_model::hardware::Source;

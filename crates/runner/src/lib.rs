@@ -1,28 +1,35 @@
 //! What every front end shares: it names the simulation's channels, encodes each message once, and
 //! hands the bytes to sinks.
 
-mod command;
 mod exit;
 mod names;
 mod pacer;
+mod playback;
 mod sink;
 mod source;
+mod stamps;
 mod topic;
 
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 
 use anyhow::Result;
+use headland_model::edit::Edit;
+use headland_model::hardware;
 use headland_model::scenario::Model;
+use headland_model::time::Nanos;
 use headland_sim::{Simulation, StartError};
 
-pub use command::command;
 pub use exit::{BadInput, exit_code, stop_on_signal};
 pub use names::{command_topics, qualified, sensor_topic};
 pub use pacer::Pacer;
 pub use sink::{Bag, Sink};
 pub use source::Source;
+pub use stamps::shift_stamps;
 pub use topic::Topic;
+
+use playback::Playback;
 
 /// One for each core that this process may use.
 pub fn default_threads() -> NonZeroUsize {
@@ -30,7 +37,11 @@ pub fn default_threads() -> NonZeroUsize {
 }
 
 pub struct Runner {
+    /// Change its model through [`Self::edit`] or [`Self::change`], so that the topics follow.
     pub simulation: Simulation,
+    /// Added to every stamp, and to the time of delivery.
+    pub epoch: Nanos,
+    playback: Playback,
     topics: Vec<Topic>,
     /// Each channel's part of `topics`.
     topics_of: Vec<Range<usize>>,
@@ -45,11 +56,64 @@ impl Runner {
             StartError::Threads(_) => anyhow::Error::from(error),
             _ => BadInput::new(error).into(),
         })?;
+        let (topics, topics_of, counts, cdr) = Default::default();
+        let playback = Playback::default();
+        let mut runner = Self { simulation, epoch: 0, playback, topics, topics_of, counts, cdr };
+        runner.refresh()?;
+        Ok(runner)
+    }
+
+    /// Spawns, deletes or moves something. If that fails, nothing has changed.
+    pub fn edit(&mut self, edit: &Edit) -> Result<()> {
+        self.simulation.edit(edit)?;
+        let refreshed = self.refresh();
+        if let (Err(_), Edit::AddRobot(actor)) = (&refreshed, edit) {
+            self.edit(&Edit::Remove { name: actor.name.clone() })?;
+        }
+        Ok(refreshed?)
+    }
+
+    /// Resets or restores the simulation.
+    pub fn change<E>(&mut self, change: impl FnOnce(&mut Simulation) -> Result<(), E>) -> Result<()>
+    where
+        anyhow::Error: From<E>,
+    {
+        change(&mut self.simulation)?;
+        Ok(self.refresh()?)
+    }
+
+    /// Hands a sensor to a device or a bag, or back to the simulation.
+    pub fn set_source(
+        &mut self,
+        robot: usize,
+        sensor: usize,
+        source: Option<hardware::Source>,
+    ) -> Result<(), BadInput> {
+        let before = self.simulation.set_source(robot, sensor, source);
+        self.refresh().inspect_err(|_| drop(self.simulation.set_source(robot, sensor, before)))
+    }
+
+    fn refresh(&mut self) -> Result<(), BadInput> {
+        let simulation = &self.simulation;
         let topics = topic::topics(simulation.model(), simulation.channels())?;
+        simulation.inputs().iter().try_for_each(|input| topic::check_name(&input.topic))?;
+        self.playback = Playback::open(simulation)?;
         let first = |channel| topics.partition_point(|topic| topic.channel < channel);
         let channels = 0..simulation.channels().len();
-        let topics_of = channels.map(|channel| first(channel)..first(channel + 1)).collect();
-        Ok(Self { simulation, counts: vec![0; topics.len()], topics, topics_of, cdr: Vec::new() })
+        self.topics_of = channels.map(|channel| first(channel)..first(channel + 1)).collect();
+        let counted: HashMap<&str, u64> =
+            self.counts().map(|(it, count)| (&*it.name, count)).collect();
+        self.counts =
+            topics.iter().map(|it| counted.get(&*it.name).map_or(0, |&count| count)).collect();
+        self.topics = topics;
+        Ok(())
+    }
+
+    /// The simulation's warnings since the last call, and those about bags that it plays.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        let mut warnings = self.simulation.take_warnings();
+        warnings.append(&mut self.playback.warnings);
+        warnings
     }
 
     pub fn topics(&self) -> &[Topic] {
@@ -63,6 +127,7 @@ impl Runner {
 
     /// Advances one step. What it published is delivered even if it failed.
     pub fn step(&mut self, sinks: &mut [&mut dyn Sink]) -> Result<()> {
+        self.playback.feed(&mut self.simulation)?;
         let outcome = self.simulation.step();
         self.deliver(sinks)?;
         Ok(outcome?)
@@ -77,12 +142,13 @@ impl Runner {
 
     /// Delivers what has been published: before the first step, the robots' fixed descriptions.
     pub fn deliver(&mut self, sinks: &mut [&mut dyn Sink]) -> Result<()> {
-        for publication in self.simulation.drain() {
+        for mut publication in self.simulation.drain() {
+            shift_stamps(&mut publication.message, self.epoch);
             publication.message.encode_into(&mut self.cdr);
             for topic in self.topics_of[publication.channel].clone() {
                 self.counts[topic] += 1;
                 for sink in sinks.iter_mut() {
-                    sink.deliver(topic, publication.time, &self.cdr)?;
+                    sink.deliver(topic, publication.time + self.epoch, &self.cdr)?;
                 }
             }
         }

@@ -55,6 +55,11 @@ pub(crate) fn of_channel(model: &Model, channel: &Channel) -> Vec<String> {
         ChannelKind::Contacts => "terrain/contacts",
         ChannelKind::Energy => "sensors/energy",
         ChannelKind::Command => "controls/command",
+        ChannelKind::Forwarded => {
+            return Vec::from_iter(
+                channel.robot.and_then(|it| model.actors[it].forward_commands_to.clone()),
+            );
+        }
         ChannelKind::Clearance => "scenario/clearance",
         ChannelKind::Sensor { sensor, output } => {
             let Some(robot) = channel.robot else { return Vec::new() };
@@ -74,7 +79,7 @@ fn by_style<T>(style: TopicStyle, native: T, drivers: T) -> T {
 
 fn of_robot(model: &Model, robot: Option<usize>, name: &str) -> String {
     match robot {
-        Some(robot) if model.actors.len() > 1 => {
+        Some(robot) if model.actors[robot].is_namespaced => {
             format!("{}/{}", model.actors[robot].name, name.trim_start_matches('/'))
         }
         _ => name.into(),

@@ -34,4 +34,12 @@ impl Pacer {
         *anchor_due += elapsed.saturating_sub(due).saturating_sub(LONGEST_CATCH_UP);
         due.saturating_sub(elapsed)
     }
+
+    /// How long before `now` it was due, after a [`Self::wait`] for this time that was over.
+    pub fn delay(&self, time: Nanos, now: Instant) -> Duration {
+        self.anchor.map_or(Duration::ZERO, |(anchor_time, anchor_due)| {
+            let due = Duration::try_from_secs_f64(seconds(time - anchor_time) / self.rate);
+            now.saturating_duration_since(anchor_due).saturating_sub(due.unwrap_or(Duration::MAX))
+        })
+    }
 }

@@ -1,6 +1,7 @@
 //! Where encoded messages go.
 
-use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -35,6 +36,9 @@ impl<S: Sink> Sink for Option<S> {
 pub struct Bag {
     writer: Writer,
     ids: Vec<TopicId>,
+    namespace: String,
+    /// Every topic so far, by its name and type.
+    known: HashMap<(String, &'static str), TopicId>,
 }
 
 impl Bag {
@@ -46,15 +50,27 @@ impl Bag {
         provenance: BTreeMap<String, String>,
     ) -> Result<Self> {
         let options = Options { custom_data: provenance, ..Options::default() };
-        let mut writer = Writer::create(folder, options).map_err(BadInput::new)?;
-        let add = |topic: &Topic| {
+        let writer = Writer::create(folder, options).map_err(BadInput::new)?;
+        let mut bag =
+            Self { writer, ids: Vec::new(), namespace: namespace.into(), known: HashMap::new() };
+        bag.set_topics(topics)?;
+        Ok(bag)
+    }
+
+    /// From now on a topic's index is one into these.
+    pub fn set_topics(&mut self, topics: &[Topic]) -> Result<()> {
+        let id = |topic: &Topic| {
+            let entry = match self.known.entry((topic.name.clone(), topic.type_name)) {
+                Entry::Occupied(entry) => return Ok(*entry.get()),
+                Entry::Vacant(entry) => entry,
+            };
             let schema = Message::schema(topic.type_name).context("a topic has an unknown type")?;
             let qos = Qos { reliable: true, transient_local: topic.latched, depth: topic.depth() };
-            let name = crate::qualified(namespace, &topic.name);
-            Ok(writer.add_topic(headland_bag::Topic::new(name, schema, qos))?)
+            let name = crate::qualified(&self.namespace, &topic.name);
+            Ok(*entry.insert(self.writer.add_topic(headland_bag::Topic::new(name, schema, qos))?))
         };
-        let ids = topics.iter().map(add).collect::<Result<_>>()?;
-        Ok(Self { writer, ids })
+        self.ids = topics.iter().map(id).collect::<Result<_>>()?;
+        Ok(())
     }
 
     pub fn finish(self) -> Result<()> {

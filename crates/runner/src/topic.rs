@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use headland_messages::{Image, PointCloud2, TfMessage};
 use headland_model::scenario::Model;
-use headland_sim::Channel;
+use headland_sim::{Channel, ChannelKind};
 
 use crate::{BadInput, names, qualified};
 
@@ -40,23 +40,30 @@ pub(crate) fn topics(model: &Model, channels: &[Channel]) -> Result<Vec<Topic>, 
         topics.extend(names::of_channel(model, channel).into_iter().map(topic));
     }
     let subscribed = (0..model.actors.len()).flat_map(|robot| names::command_topics(model, robot));
-    let names =
-        topics.iter().map(|topic| topic.name.clone()).chain(subscribed.map(|(name, _)| name));
+    // A real robot's topic may have the name of one here, since a node's namespace parts them.
+    let is_own = |topic: &&Topic| channels[topic.channel].kind != ChannelKind::Forwarded;
+    let own = topics.iter().filter(is_own).map(|topic| topic.name.clone());
     let mut taken = HashSet::new();
-    for name in names.map(|name| qualified("", &name)) {
-        if !name[1..].split('/').all(is_token) {
-            return Err(BadInput::new(format!(
-                "`{name}` cannot be a topic: each part must be letters, digits and underscores, \
-                 and not start with a digit; rename the robot, sensor or topic"
-            )));
-        }
-        if let Some(name) = taken.replace(name) {
+    topics.iter().try_for_each(|topic| check_name(&topic.name))?;
+    for name in own.chain(subscribed.map(|(name, _)| name)) {
+        check_name(&name)?;
+        if let Some(name) = taken.replace(qualified("", &name)) {
             return Err(BadInput::new(format!(
                 "the topic {name} would be used twice; give a sensor another name or `topic`"
             )));
         }
     }
     Ok(topics)
+}
+
+pub(crate) fn check_name(name: &str) -> Result<(), BadInput> {
+    let name = qualified("", name);
+    name[1..].split('/').all(is_token).then_some(()).ok_or_else(|| {
+        BadInput::new(format!(
+            "`{name}` cannot be a topic: each part must be letters, digits and underscores, \
+             and not start with a digit; rename the robot, sensor or topic"
+        ))
+    })
 }
 
 fn is_token(part: &str) -> bool {

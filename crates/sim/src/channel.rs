@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use headland_messages as msg;
 use headland_model::scenario::{Actor, Model};
 use headland_model::sensor::Device;
-use headland_model::settings::ObstacleMessage;
+use headland_model::settings::{ObstacleMessage, TwistType};
 
 /// One stream of messages of one type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,8 @@ pub enum ChannelKind {
     Energy,
     /// The command that is in force, whoever gave it.
     Command,
+    /// The same as a Twist, for a real robot.
+    Forwarded,
     Clearance,
     /// `sensor` is an index into the robot's sensors.
     Sensor {
@@ -98,6 +100,10 @@ impl Channels {
                 (Obstacles, msg::Obstacles::TYPE_NAME, obstacles == ObstacleMessage::Obstacles),
             ],
         );
+        let twist = match settings.commands.twist {
+            TwistType::Stamped => msg::TwistStamped::TYPE_NAME,
+            _ => msg::Twist::TYPE_NAME,
+        };
         for (robot, actor) in model.actors.iter().enumerate() {
             let (odometry, controllers) = (rates.odometry > 0.0, rates.controllers > 0.0);
             channels.add(
@@ -120,6 +126,7 @@ impl Channels {
                     (Battery, msg::BatteryState::TYPE_NAME, true),
                     (Energy, msg::Energy::TYPE_NAME, true),
                     (Command, msg::DriveCommand::TYPE_NAME, odometry),
+                    (Forwarded, twist, actor.forward_commands_to.is_some()),
                     (Clearance, msg::Float64::TYPE_NAME, true),
                 ],
             );

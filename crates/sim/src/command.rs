@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use headland_messages::{AckermannDrive, JointState, Joy};
+use headland_messages::{AckermannDrive, JointState, Joy, Message};
 use headland_model::geometry::DVec2;
+use headland_model::robot::{Robot, WheelRole};
 use headland_model::scenario::{Actor, TimedCommand};
 use headland_model::settings::Joystick;
 use headland_model::time::{Nanos, nanos};
@@ -50,6 +51,18 @@ pub(crate) struct Helm {
 }
 
 impl Command {
+    /// The command that a message on a command topic carries.
+    pub fn of(message: Message) -> Option<Command> {
+        Some(match message {
+            Message::Twist(twist) => Command::Twist(twist),
+            Message::TwistStamped(stamped) => Command::Twist(stamped.twist),
+            Message::AckermannDriveStamped(stamped) => Command::Ackermann(stamped.drive),
+            Message::Joy(joy) => Command::Joy(joy),
+            Message::JointState(joints) => Command::Joints(joints),
+            _ => return None,
+        })
+    }
+
     /// Checks the command. `Ok(None)` is one that this robot does not listen to.
     pub(crate) fn order(
         &self,
@@ -108,6 +121,7 @@ fn goals(
     machine: &Machine,
 ) -> Result<Vec<(usize, JointGoal)>, String> {
     let robot = &actor.robot;
+    let joints = unpacked(joints.clone(), robot)?;
     let mut goals = Vec::new();
     for (index, name) in joints.name.iter().enumerate() {
         let given = |values: &[f64]| values.get(index).copied().filter(|value| !value.is_nan());
@@ -143,6 +157,34 @@ fn goals(
     Ok(goals)
 }
 
+/// ros2_control's topic hardware names every joint, but fills each array only for the joints that
+/// have such an interface. So a short array holds the steered joints' positions, or the driven
+/// joints' speeds or torques.
+fn unpacked(mut joints: JointState, robot: &Robot) -> Result<JointState, &'static str> {
+    let wheels = &robot.drive.wheels;
+    let steered: Vec<usize> = wheels.iter().filter_map(|wheel| wheel.steering_joint).collect();
+    let driven = wheels.iter().filter(|wheel| wheel.role == WheelRole::Driven);
+    let sprockets = robot.drive.tracks.iter().map(|track| track.sprocket);
+    let driven: Vec<usize> = driven.map(|wheel| wheel.link).chain(sprockets).collect();
+
+    let JointState { name: names, position, velocity, effort, .. } = &mut joints;
+    for (array, takers) in [(position, &steered), (velocity, &driven), (effort, &driven)] {
+        if array.is_empty() || array.len() == names.len() {
+            continue;
+        }
+        let takes =
+            |name: &str| robot.tree.joint_named(name).is_some_and(|it| takers.contains(&it));
+        if names.iter().filter(|name| takes(name)).count() != array.len() {
+            return Err("dropped a joint command whose arrays do not fit its names");
+        }
+        let mut packed = std::mem::take(array).into_iter();
+        let value =
+            |name: &String| takes(name).then(|| packed.next()).flatten().unwrap_or(f64::NAN);
+        array.extend(names.iter().map(value));
+    }
+    Ok(joints)
+}
+
 impl Helm {
     /// Sends a command from the user's stack.
     pub(crate) fn command(&mut self, time: Nanos, order: Order, link: Link) {
@@ -150,6 +192,11 @@ impl Helm {
             self.taken_over = Some(time);
         }
         self.send(time, order, link);
+    }
+
+    pub(crate) fn cancel(&mut self) {
+        self.on_the_way.clear();
+        (self.drive, self.joystick) = (None, None);
     }
 
     /// Sends a pilot's command, unless the user's stack has spoken within the timeout.

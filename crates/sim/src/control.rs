@@ -1,14 +1,17 @@
 //! Changing a run from outside: resets, spawning and deleting, and moving a robot by hand.
 
 use headland_model::edit::Edit;
-use headland_model::geometry::Motion;
+use headland_model::geometry::{Motion, Pose, rpy_from_rotation};
 use headland_model::scenario::Model;
-use headland_physics::Traffic;
+use headland_model::time::seconds;
+use headland_model::world::Object;
+use headland_physics::{Traffic, Workspace};
 
 use crate::plant::Plant;
 use crate::post::Letters;
 use crate::simulation::{Simulation, StartError};
 use crate::state::State;
+use crate::step::environment;
 
 /// What a reset puts back, besides every robot's state and the soil.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +35,11 @@ impl Simulation {
         self.restart(model.clone(), scope.time)
     }
 
+    /// Like a reset that keeps the edits, with these on top.
+    pub fn restart_with(&mut self, edits: &[Edit], from_zero: bool) -> Result<(), StartError> {
+        self.restart(edited(self.plant.model.clone(), edits)?, from_zero)
+    }
+
     /// Starts again with another scenario.
     pub fn load(&mut self, model: Model) -> Result<(), StartError> {
         self.restart(model.clone(), true)?;
@@ -53,6 +61,16 @@ impl Simulation {
             }
         }
         state.set_down_newcomers(&plant)?;
+        if let Edit::AddObject(Object { name, .. }) | Edit::MoveObject { name, .. } = edit {
+            for (robot, actor) in plant.model.actors.iter().enumerate() {
+                if obstruction(&plant, &mut state, robot) == Some(name) {
+                    return Err(StartError::Edit(format!(
+                        "`{name}` would be inside {}",
+                        actor.name
+                    )));
+                }
+            }
+        }
         self.install(plant, state);
         self.open();
         Ok(())
@@ -84,10 +102,46 @@ impl Simulation {
         state.score.interrupt(motion.world_from_frame.translation);
     }
 
+    /// Like [`Self::set_motion`], but a robot is lifted out of the ground, and not put inside anything.
+    pub fn place(&mut self, robot: usize, motion: &Motion) -> Result<(), String> {
+        let (model, mut motion) = (&self.plant.model, *motion);
+        let Pose { translation: at_m, rotation, .. } = motion.world_from_frame;
+        let (machine, yaw_rad) = (&self.plant.robots[robot].machine, rpy_from_rotation(rotation).z);
+        let standing = machine.standing_pose(&model.world.relief, at_m.truncate(), yaw_rad);
+        if at_m.z < standing.translation.z || !model.actors[robot].fidelity.has_forces() {
+            motion.world_from_frame = standing;
+        }
+        let before = self.state.robots[robot].clone();
+        self.set_motion(robot, &motion);
+        let Some(obstacle) = obstruction(&self.plant, &mut self.state, robot) else {
+            return Ok(());
+        };
+        self.state.robots[robot] = before;
+        Err(format!("{} would be inside `{obstacle}`", self.plant.model.actors[robot].name))
+    }
+
     /// Publishes the clock and what waits for it now, as is wanted before a pause.
     pub fn flush(&mut self) {
         self.post.release(&self.plant.channels, &mut self.state.mail, self.state.time);
     }
+}
+
+pub(crate) fn edited(model: Model, edits: &[Edit]) -> Result<Model, StartError> {
+    edits.iter().try_fold(model, |model, edit| model.edited(edit).map_err(StartError::Edit))
+}
+
+/// The name of what a robot is inside.
+fn obstruction<'a>(plant: &'a Plant, state: &mut State, robot: usize) -> Option<&'a str> {
+    let mut traffic = Traffic::default();
+    traffic.reset(&plant.model.world, &plant.obstacles, seconds(state.time));
+    for other in (0..state.robots.len()).filter(|&other| other != robot) {
+        plant.robots[other].machine.join(&state.robots[other].body, other, &mut traffic);
+    }
+    let (machine, around) =
+        (&plant.robots[robot].machine, environment(plant, &traffic, &mut state.ruts));
+    let obstacle =
+        machine.obstruction(&state.robots[robot].body, &around, &mut Workspace::default());
+    Some(plant.name_of(obstacle?))
 }
 
 fn remove_robot(state: &mut State, removed: usize, old: &Plant, new: &Plant) {

@@ -1,5 +1,7 @@
 //! Hardware in the loop: real sensors in place of simulated ones, and a real robot's pose.
 
+use std::path::PathBuf;
+
 use headland_messages::{self as msg, Header, Level, Message};
 use headland_model::geometry::{DQuat, DVec3, Motion, Pose};
 use headland_model::hardware::{OnStale, Source};
@@ -27,6 +29,8 @@ const FOLLOW_MAX_SPEED: f64 = 100.0;
 pub struct Input {
     pub topic: String,
     pub type_name: &'static str,
+    /// The bag that has the topic, in place of a device.
+    pub bag: Option<PathBuf>,
     robot: usize,
     /// `None` for a pose to follow.
     sensor: Option<(usize, Output)>,
@@ -129,15 +133,16 @@ impl Simulation {
         let mut inputs = Vec::new();
         for (robot, actor) in self.plant.model.actors.iter().enumerate() {
             for (sensor, memory) in self.state.robots[robot].instruments.iter().enumerate() {
-                let topics =
-                    memory.feed.iter().flat_map(|feed| feed.topics(&actor.sensors[sensor].device));
+                let Some(feed) = &memory.feed else { continue };
+                let topics = feed.topics(&actor.sensors[sensor].device).into_iter();
                 inputs.extend(topics.filter_map(|(output, topic)| {
                     let channel = self
                         .plant
                         .channels
                         .index(Some(robot), ChannelKind::Sensor { sensor, output })?;
                     let type_name = self.plant.channels.list[channel].type_name;
-                    Some(Input { topic, type_name, robot, sensor: Some((sensor, output)) })
+                    let bag = feed.source.bag.clone();
+                    Some(Input { topic, type_name, bag, robot, sensor: Some((sensor, output)) })
                 }));
             }
             let poses = [
@@ -147,16 +152,24 @@ impl Simulation {
             ];
             let poses = poses.into_iter().filter(|_| actor.fidelity == Fidelity::Follow);
             inputs.extend(poses.filter_map(|(topic, type_name)| {
-                Some(Input { topic: topic.clone()?, type_name, robot, sensor: None })
+                let bag = actor.follow.bag.clone();
+                Some(Input { topic: topic.clone()?, type_name, bag, robot, sensor: None })
             }));
         }
         inputs
     }
 
-    /// Hands a sensor to a real device, or with `None` back to the simulation.
-    pub fn set_source(&mut self, robot: usize, sensor: usize, source: Option<Source>) {
+    /// Hands a sensor to a real device, or with `None` back to the simulation. Returns what it had.
+    pub fn set_source(
+        &mut self,
+        robot: usize,
+        sensor: usize,
+        source: Option<Source>,
+    ) -> Option<Source> {
         let feed = source.map(|source| Feed::new(source, self.state.time));
-        self.state.robots[robot].instruments[sensor].feed = feed;
+        let before =
+            std::mem::replace(&mut self.state.robots[robot].instruments[sensor].feed, feed);
+        before.map(|feed| feed.source)
     }
 
     /// Takes a message from one of [`Self::inputs`].

@@ -1,5 +1,6 @@
 //! A run, and what a front end can ask of it.
 
+use headland_messages::{DiagnosticArray, DiagnosticStatus, Header};
 use headland_model::control::Tuning;
 use headland_model::fault::Fault;
 use headland_model::geometry::{DVec3, Motion, Pose};
@@ -8,7 +9,7 @@ use headland_model::time::Nanos;
 use headland_physics::{Traffic, Workspace};
 use headland_render::{Picture, Snapshot};
 
-use crate::channel::Channel;
+use crate::channel::{Channel, ChannelKind};
 use crate::command::Command;
 use crate::plant::Plant;
 use crate::post::{Post, Publication};
@@ -76,6 +77,11 @@ impl Simulation {
         &self.plant.model
     }
 
+    /// The model before any edit.
+    pub fn original(&self) -> &Model {
+        &self.original
+    }
+
     pub fn time(&self) -> Nanos {
         self.state.time
     }
@@ -106,6 +112,19 @@ impl Simulation {
             Ok(None) => {}
             Err(cause) => state.warnings.once(state.time, &actor.name, &cause, || cause.clone()),
         }
+    }
+
+    /// Forgets every command from outside, so that the robots that it drove stop.
+    pub fn cancel_commands(&mut self) {
+        self.state.robots.iter_mut().for_each(|robot| robot.helm.cancel());
+    }
+
+    /// Adds a front end's own news to `/diagnostics`.
+    pub fn diagnose(&mut self, status: DiagnosticStatus) {
+        let (header, status) = (Header::new(self.state.time, ""), vec![status]);
+        let mut desk = self.post.desk(&self.plant.channels, &mut self.state.mail, None);
+        desk.send(ChannelKind::Diagnostics, || DiagnosticArray { header, status });
+        self.flush();
     }
 
     pub fn tuning(&self, robot: usize) -> Tuning {

@@ -11,6 +11,7 @@ use headland_model::scenario::Model;
 use headland_model::time::Nanos;
 use serde::{Deserialize, Serialize};
 
+use crate::control::edited;
 use crate::plant::Plant;
 use crate::simulation::{Simulation, StartError};
 use crate::state::State;
@@ -129,12 +130,22 @@ impl Simulation {
     /// Goes on from a snapshot of this scenario, which had been given these edits by then. Only
     /// the latched channels are published again.
     pub fn restore(&mut self, snapshot: Snapshot, edits: &[Edit]) -> Result<(), SnapshotError> {
-        let apply = |model: Model, edit| model.edited(edit).map_err(StartError::Edit);
-        let plant = self.plant.rebuilt(edits.iter().try_fold(self.original.clone(), apply)?);
+        self.restore_in(self.original.clone(), snapshot, edits)
+    }
+
+    /// Like [`Self::restore`], for a snapshot of the scenario `original`.
+    pub fn restore_in(
+        &mut self,
+        original: Model,
+        snapshot: Snapshot,
+        edits: &[Edit],
+    ) -> Result<(), SnapshotError> {
+        let plant = self.plant.rebuilt(edited(original.clone(), edits)?);
         if let Some(what) = snapshot.outline.difference(&Outline::of(&plant)) {
             return Err(SnapshotError::OtherScenario(what));
         }
         self.install(plant, snapshot.state);
+        self.original = original;
         self.publish_latched();
         Ok(())
     }

@@ -61,8 +61,8 @@ impl Simulation {
         self.flush();
     }
 
-    /// These have no stamp to wait for.
-    pub(crate) fn publish_latched(&mut self) {
+    /// Publishes the latched channels again. They have no stamp to wait for.
+    pub fn publish_latched(&mut self) {
         let (plant, time, mut letters) = (&self.plant, self.state.time, Vec::new());
         let mut desk = Desk {
             channels: &plant.channels,

@@ -4,6 +4,7 @@ use headland_messages as msg;
 use headland_messages::Header;
 use headland_model::geometry::Pose;
 use headland_model::scenario::Actor;
+use headland_model::settings::TwistType;
 use headland_model::time::Nanos;
 use headland_physics::{Footing, Target, Term};
 use headland_sensors::navigation::ideal_imu;
@@ -15,6 +16,7 @@ use crate::score::CLEARANCE_RATE_HZ;
 use crate::state::RobotState;
 
 const BATTERY_RATE_HZ: f64 = 10.0;
+const FORWARDING_RATE_HZ: f64 = 50.0;
 
 pub(crate) fn pose_message(pose: Pose) -> msg::Pose {
     msg::Pose {
@@ -71,6 +73,12 @@ pub(crate) fn publish_due(
         );
         desk.send(ChannelKind::Contacts, || report.contacts());
         desk.send(ChannelKind::Command, || report.command());
+    }
+    if plant.is_due(FORWARDING_RATE_HZ, time) && desk.channel(ChannelKind::Forwarded).is_some() {
+        report
+            .forwarded()
+            .into_iter()
+            .for_each(|twist| desk.send(ChannelKind::Forwarded, || twist));
     }
     if plant.is_due(CLEARANCE_RATE_HZ, time) {
         desk.send(ChannelKind::Clearance, number(robot.score.clearance_m.unwrap_or(f64::INFINITY)));
@@ -155,6 +163,25 @@ impl Report<'_> {
             None => (0.0, 0.0, NONE),
         };
         msg::DriveCommand { header: self.header(), speed_mps, yaw_rate_radps, steering_angle_rad }
+    }
+
+    /// Nothing until the robot has been driven. A stop once that ends, or its pose is lost.
+    fn forwarded(&self) -> Option<msg::Message> {
+        let helm = &self.robot.helm;
+        let target = helm.in_force(self.time, self.plant.command_timeout());
+        if target.is_none() && !helm.has_timed_out {
+            return None;
+        }
+        let target = target.filter(|_| !self.robot.shadow.is_stale);
+        let planar = target.and_then(|it| self.vehicle.machine.twist_of(it)).unwrap_or_default();
+        let twist = msg::Twist {
+            linear: planar.velocity_mps.extend(0.0).to_array().into(),
+            angular: [0.0, 0.0, planar.yaw_rate_radps].into(),
+        };
+        Some(match self.plant.model.settings.commands.twist {
+            TwistType::Stamped => msg::TwistStamped { header: self.header(), twist }.into(),
+            _ => twist.into(),
+        })
     }
 
     fn battery(&self) -> msg::BatteryState {

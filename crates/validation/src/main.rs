@@ -126,7 +126,7 @@ fn plot(path: &Path, panels: &[Panel]) -> Outcome {
         let mut chart = ChartBuilder::on(area)
             .margin(12)
             .x_label_area_size(40)
-            .y_label_area_size(52)
+            .y_label_area_size(68)
             .build_cartesian_2d(range(|it| it.0, 1.05), range(|it| it.1, 1.4))?;
         let mut mesh = chart.configure_mesh();
         mesh.max_light_lines(0).bold_line_style(BLACK.mix(0.08)).label_style(("sans-serif", 15));

@@ -13,7 +13,8 @@ use r2r::rcl_interfaces::srv::{
 use serde_json::Value;
 
 use crate::ros::{Requests, Ros};
-pub(crate) use values::{Values, flat, given, laid_over};
+pub(crate) use headland_session::parameters::{Values, flat, laid_over, unknown};
+pub(crate) use values::given;
 use values::{replacement, to_message};
 
 pub(crate) struct Parameters {
@@ -61,22 +62,42 @@ impl Parameters {
         })
     }
 
-    pub(crate) fn answer(&mut self, ros: &Ros, apply: Apply) {
+    /// For parameters that have changed, come or gone by other means than these services.
+    pub(crate) fn replace(&mut self, values: Values) {
+        let old = std::mem::replace(&mut self.store.values, values);
+        let new = &self.store.values;
+        let those = |all: &Values, is_picked: &dyn Fn(&String, &Value) -> bool| {
+            let picked = all.iter().filter(|(name, value)| is_picked(name, value));
+            messages(&picked.map(|(name, value)| (name.clone(), value.clone())).collect())
+        };
+        if *new != old {
+            self.store.announce(ParameterEvent {
+                new_parameters: those(new, &|name, _| !old.contains_key(name)),
+                changed_parameters: those(new, &|name, value| {
+                    old.get(name).is_some_and(|it| it != value)
+                }),
+                deleted_parameters: those(&old, &|name, _| !new.contains_key(name)),
+                ..ParameterEvent::default()
+            });
+        }
+    }
+
+    pub(crate) fn answer(&mut self, apply: Apply) {
         let store = &mut self.store;
-        self.get.answer(ros, |request| GetParameters::Response {
+        self.get.answer(|request| GetParameters::Response {
             values: request.names.iter().map(|name| to_message(store.get(name))).collect(),
         });
-        self.types.answer(ros, |request| GetParameterTypes::Response {
+        self.types.answer(|request| GetParameterTypes::Response {
             types: request.names.iter().map(|name| store.describe(name).type_).collect(),
         });
-        self.list.answer(ros, |request| ListParameters::Response { result: store.list(request) });
-        self.describe.answer(ros, |request| DescribeParameters::Response {
+        self.list.answer(|request| ListParameters::Response { result: store.list(request) });
+        self.describe.answer(|request| DescribeParameters::Response {
             descriptors: request.names.iter().map(|name| store.describe(name)).collect(),
         });
-        self.set.answer(ros, |request| SetParameters::Response {
+        self.set.answer(|request| SetParameters::Response {
             results: request.parameters.chunks(1).map(|one| store.set(one, apply)).collect(),
         });
-        self.set_atomically.answer(ros, |request| SetParametersAtomically::Response {
+        self.set_atomically.answer(|request| SetParametersAtomically::Response {
             result: store.set(&request.parameters, apply),
         });
     }
@@ -149,13 +170,4 @@ impl Store {
         // The change stands whether or not its announcement arrives.
         let _ = self.events.publish(&event);
     }
-}
-
-/// Says that there is no such parameter, and which of `known` is nearest.
-pub(crate) fn unknown(name: &str, known: &Values) -> String {
-    let nearest = known.keys().min_by_key(|known| strsim::damerau_levenshtein(name, known));
-    format!(
-        "there is no parameter {name}; the nearest is {}",
-        nearest.map_or("none", String::as_str)
-    )
 }

@@ -1,15 +1,11 @@
-//! Parameter values, held as JSON so that any serde struct can be a set of parameters.
-
-use std::collections::BTreeMap;
+//! Between ROS's parameter values and JSON.
 
 use anyhow::Result;
 use headland_runner::BadInput;
+use headland_session::parameters::Values;
 use r2r::ParameterValue as Given;
 use r2r::rcl_interfaces::msg::{ParameterType, ParameterValue};
 use serde_json::{Number, Value};
-
-/// By dotted name.
-pub(crate) type Values = BTreeMap<String, Value>;
 
 /// The parameters on the command line and in parameter files.
 pub(crate) fn given(node: &r2r::Node) -> Result<Values> {
@@ -35,42 +31,6 @@ pub(crate) fn given(node: &r2r::Node) -> Result<Values> {
 
 fn finite(value: f64) -> Option<Value> {
     Number::from_f64(value).map(Value::Number)
-}
-
-/// Each leaf of `tree` under its dotted path.
-pub(crate) fn flat(tree: &impl serde::Serialize) -> Result<Values> {
-    let mut values = Values::new();
-    flatten("", serde_json::to_value(tree)?, &mut values);
-    Ok(values)
-}
-
-fn flatten(prefix: &str, tree: Value, values: &mut Values) {
-    let Value::Object(children) = tree else {
-        values.insert(prefix.into(), tree);
-        return;
-    };
-    for (key, child) in children {
-        let name = if prefix.is_empty() { key } else { format!("{prefix}.{key}") };
-        flatten(&name, child, values);
-    }
-}
-
-/// `base` with those of `values` laid over it whose name is `prefix` and a path in `base`.
-pub(crate) fn laid_over<T>(base: &T, prefix: &str, values: &Values) -> Result<T, String>
-where
-    T: serde::Serialize + serde::de::DeserializeOwned,
-{
-    let mut tree = serde_json::to_value(base).map_err(|error| error.to_string())?;
-    for (name, value) in values {
-        let Some(path) = name.strip_prefix(prefix) else { continue };
-        let pointer =
-            if prefix.is_empty() { format!(".{path}") } else { path.into() }.replace('.', "/");
-        if let Some(leaf) = tree.pointer_mut(&pointer) {
-            *leaf = value.clone();
-            T::deserialize(&tree).map_err(|error| format!("parameter {name}: {error}"))?;
-        }
-    }
-    T::deserialize(&tree).map_err(|error| error.to_string())
 }
 
 pub(super) fn to_message(value: &Value) -> ParameterValue {

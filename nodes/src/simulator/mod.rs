@@ -1,26 +1,28 @@
-//! The simulation as a node: one loop that takes commands, steps, publishes and keeps the pace.
+//! The simulation as a node, whether it runs in this process or behind a socket.
 
-mod commands;
-mod faults;
-mod options;
+mod entities;
+mod front;
+mod inputs;
+mod own;
+mod services;
+mod standard;
+mod steps;
 mod twist;
 
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use headland_model::time::seconds;
-use headland_runner::{Bag, Pacer, Runner, Sink};
-use headland_sim::Reset;
-use headland_view::{Request, View};
+use anyhow::{Result, anyhow};
+use headland_cosim::Client;
+use headland_runner::{BadInput, Source};
+use headland_session::{Answer, Backend, Code, Options, Request, Session, Setting};
 
-use crate::parameters::{self, Parameters};
-use crate::ros::{self, Ros};
-use crate::topics::Publishers;
-use commands::Commands;
-use faults::Faults;
-use options::{Live, Options};
+use crate::parameters::{self, Parameters, Values};
+use crate::ros;
+use front::Front;
+use services::Services;
+use steps::Steps;
 
 /// How often commands and requests are read while steps are due.
 const RECEIVE_PERIOD: Duration = Duration::from_millis(1);
@@ -31,158 +33,130 @@ const LINGER: Duration = Duration::from_millis(200);
 
 pub fn native_node() -> ExitCode {
     ros::run("native_node", |ros| {
-        let mut node = Simulator::start(ros)?;
-        let started = Instant::now();
-        let result = node.run(ros);
-        node.report(ros, started.elapsed());
-        let closed = node.bag.take().map_or(Ok(()), Bag::finish);
-        std::thread::sleep(LINGER);
-        result.and(closed)
+        let (mut parameters, mut own) = (parameters::given(&ros.node)?, Values::new());
+        let scenario = take_text("options", "polibot", &mut parameters, &mut own)?;
+        let (source, record) = (Source { scenario, overrides: Vec::new() }, record(&parameters)?);
+        let mut session = Session::new(Setting { source, parameters, writable: None })?;
+        run(Hub::new(&mut session, Front::new(ros, own, record)))
     })
 }
 
-struct Simulator {
-    runner: Runner,
-    live: Live,
-    pacer: Pacer,
-    /// The wall time spent paused.
-    paused: Duration,
-    publishers: Publishers,
-    bag: Option<Bag>,
-    view: Option<View>,
-    commands: Commands,
-    faults: Faults,
-    parameters: Parameters,
+pub fn cosim_node() -> ExitCode {
+    ros::run("cosim_node", |ros| {
+        let (mut parameters, mut own) = (parameters::given(&ros.node)?, Values::new());
+        if parameters.contains_key("options") {
+            let cause = "cosim_node has no `options`: give the scenario to `headland serve`";
+            return Err(BadInput::new(cause).into());
+        }
+        let server = take_text("server", "127.0.0.1:5555", &mut parameters, &mut own)?;
+        let file = take_text("token_file", "", &mut parameters, &mut own)?;
+        let token = headland_cosim::token(Some(Path::new(&file)).filter(|_| !file.is_empty()))?;
+        let record = record(&parameters)?;
+        let mut client = Client::new(&server, token, parameters)?;
+        run(Hub::new(&mut client, Front::new(ros, own, record)))
+    })
 }
 
-impl Simulator {
-    fn start(ros: &mut Ros) -> Result<Self> {
-        let started = Instant::now();
-        let given = parameters::given(&ros.node)?;
-        let options = Options::new(&given)?;
-        let source = options.source(&given)?;
-        let loaded = source.load()?;
-        loaded.warnings.iter().for_each(|warning| ros.warn(warning));
-        let model = loaded.model;
-        let live = Live::new(&options, &model, &given)?;
-        let values = options.values(&model, &live, &given)?;
-        let runner = Runner::new(model, options.threads)?;
-        let model = runner.simulation.model();
+/// Moves a parameter that the simulation does not know to the node's own.
+fn take_text(name: &str, default: &str, given: &mut Values, own: &mut Values) -> Result<String> {
+    let text = parameters::laid_over(&default.to_owned(), name, given).map_err(BadInput::new)?;
+    given.remove(name);
+    own.insert(name.into(), text.as_str().into());
+    Ok(text)
+}
 
-        let publishers = Publishers::new(ros, runner.topics())?;
-        let commands = Commands::new(ros, model)?;
-        let open = || View::open(options.view_port, &source.scenario, options.record.is_empty());
-        let view = options.view.then(open).transpose()?;
-        view.iter().for_each(|view| ros.info(&format!("watch at {}", view.url())));
-        let bag = if options.record.is_empty() {
-            None
-        } else {
-            let (folder, namespace) = (Path::new(&options.record), ros.node.namespace()?);
-            let bag = Bag::create(folder, runner.topics(), &namespace, source.provenance(model))?;
-            ros.info(&format!("recording to {}", folder.display()));
-            Some(bag)
-        };
-        let names: Vec<String> = model.actors.iter().map(|actor| actor.name.clone()).collect();
-        let mut node = Self {
-            runner,
-            pacer: Pacer::new(live.pace()),
-            paused: Duration::ZERO,
-            live,
-            publishers,
-            bag,
-            view,
-            commands,
-            faults: Faults::new(ros)?,
-            // Last, so that whoever waits for these services finds all else ready.
-            parameters: Parameters::new(ros, values, Live::is_changeable)?,
-        };
-        node.apply_live();
-        ros.info(&format!(
-            "{} loaded in {:.2} s",
-            names.join(", "),
-            started.elapsed().as_secs_f64()
-        ));
-        Ok(node)
+fn record(parameters: &Values) -> Result<String> {
+    Ok(Options::new(parameters)?.record)
+}
+
+/// The simulation, joined to its topics.
+struct Hub<'a> {
+    backend: &'a mut dyn Backend,
+    front: Front<'a>,
+    /// What ends the node, if it came up while a service was being answered.
+    error: Option<anyhow::Error>,
+}
+
+impl<'a> Hub<'a> {
+    fn new(backend: &'a mut dyn Backend, front: Front<'a>) -> Self {
+        Hub { backend, front, error: None }
     }
 
-    fn run(&mut self, ros: &mut Ros) -> Result<()> {
-        let (mut next_receive, mut next_graph) = (Instant::now(), Instant::now());
-        self.with_sinks(|runner, sinks| runner.deliver(sinks))?;
-        let end = self.runner.simulation.model().duration;
-        while ros.is_running() && end.is_none_or(|end| self.runner.simulation.time() < end) {
-            let now = Instant::now();
-            self.attend_view()?;
-            if now >= next_graph {
-                self.commands.follow_publishers(ros)?;
-                self.with_sinks(|runner, sinks| runner.skip_unheard(sinks));
-                next_graph = now + GRAPH_PERIOD;
-            }
-            let wait = self.pacer.wait(self.runner.simulation.time(), now);
-            if !wait.is_zero() || now >= next_receive {
-                self.receive(ros, wait.min(GRAPH_PERIOD));
-                next_receive = Instant::now() + RECEIVE_PERIOD;
-            }
-            if wait == Duration::MAX {
-                self.paused += now.elapsed();
-            } else if wait.is_zero() && self.live.pace() != 0.0 {
-                self.with_sinks(|runner, sinks| runner.step(sinks))?;
-            }
-            self.runner.simulation.take_warnings().iter().for_each(|warning| ros.warn(warning));
+    fn is_running(&self) -> bool {
+        self.front.ros.is_running() && self.front.end.is_none() && self.error.is_none()
+    }
+
+    fn ask(&mut self, request: Request) -> Answer {
+        self.backend.call(request, &mut self.front).unwrap_or_else(|error| {
+            let refusal = Code::Failed.because(&error);
+            self.error = Some(error);
+            Err(refusal)
+        })
+    }
+
+    /// Whoever subscribed before a request gets the very first samples after it.
+    fn call(&mut self, request: Request) -> Answer {
+        self.follow_subscribers();
+        self.ask(request)
+    }
+
+    fn follow_subscribers(&mut self) {
+        if let Some(topics) = self.front.changed_audience() {
+            // Without a server this is refused, and is asked again after its next layout.
+            drop(self.ask(Request::Listen(topics)));
         }
-        self.with_sinks(|runner, sinks| runner.finish(sinks))
     }
 
-    fn with_sinks<T>(&mut self, act: impl FnOnce(&mut Runner, &mut [&mut dyn Sink]) -> T) -> T {
-        act(&mut self.runner, &mut [&mut self.publishers, &mut self.bag, &mut self.view])
+    /// Waits at most `timeout` for something to arrive, and passes on every command and reading.
+    fn receive(&mut self, timeout: Duration) {
+        let (Front { ros, inputs, .. }, backend) = (&mut self.front, &mut self.backend);
+        inputs.receive(ros, timeout, &mut |topic, message| backend.receive(topic, message));
     }
+}
 
-    fn attend_view(&mut self) -> Result<()> {
-        let Some(view) = &mut self.view else { return Ok(()) };
-        match view.attend(&mut self.runner, self.live.pace() == 0.0) {
+fn run(mut hub: Hub) -> Result<()> {
+    let result = serve(&mut hub).and_then(|()| hub.backend.close(&mut hub.front));
+    let closed = hub.front.close();
+    std::thread::sleep(LINGER);
+    let failure = hub.front.end.flatten().map(|failure| anyhow!(failure));
+    hub.error.or(failure).map_or(Ok(()), Err).and(result).and(closed)
+}
+
+fn serve(hub: &mut Hub) -> Result<()> {
+    let values = loop {
+        hub.backend.tell(&mut hub.front)?;
+        match hub.front.parameters.take() {
+            Some(values) => break values,
+            None if hub.is_running() => {}
             None => return Ok(()),
-            Some(Request::Reset) => self.runner.simulation.reset(Reset::ALL)?,
-            Some(pause) => self.live.is_paused = pause == Request::Pause,
         }
-        self.apply_live();
-        self.with_sinks(|runner, sinks| runner.deliver(sinks))
-    }
-
-    /// Waits at most `timeout` for something to arrive, and acts on all that has.
-    fn receive(&mut self, ros: &mut Ros, mut timeout: Duration) {
-        // Bounded, so that a flood of commands cannot keep the simulation from stepping.
-        for _ in 0..commands::QOS.depth {
-            ros.spin(std::mem::take(&mut timeout));
-            if !self.commands.pass_on(ros, &mut self.runner.simulation) {
-                break;
-            }
+    };
+    let (mut services, mut steps) = (Services::new(hub.front.ros)?, Steps::new(hub.front.ros)?);
+    // Last, so that whoever waits for these services finds all else ready.
+    let mut parameters = Parameters::new(hub.front.ros, values, headland_session::is_changeable)?;
+    let (mut next_receive, mut next_graph) = (Instant::now(), Instant::now());
+    while hub.is_running() {
+        let now = Instant::now();
+        if now >= next_graph {
+            hub.front.inputs.follow_publishers(hub.front.ros)?;
+            hub.follow_subscribers();
+            hub.front.report_link(hub.backend.trouble(), now)?;
+            next_graph = now + GRAPH_PERIOD;
         }
-        self.faults.answer(ros, &mut self.runner.simulation);
-        let mut has_changed = false;
-        self.parameters.answer(ros, &mut |changes| {
-            self.live = self.live.changed(changes)?;
-            has_changed = true;
-            Ok(())
-        });
-        if has_changed {
-            self.apply_live();
+        let wait = hub.backend.advance(&mut hub.front)?;
+        steps.follow(hub);
+        if !wait.is_zero() || now >= next_receive {
+            hub.receive(wait.min(GRAPH_PERIOD));
+            services.answer(hub);
+            steps.answer(hub);
+            hub.front.parameters.take().into_iter().for_each(|values| parameters.replace(values));
+            parameters.answer(&mut |changes| {
+                let answer = hub.call(Request::SetParameters(changes.clone()));
+                answer.map(drop).map_err(|refusal| refusal.message)
+            });
+            next_receive = Instant::now() + RECEIVE_PERIOD;
         }
     }
-
-    fn apply_live(&mut self) {
-        self.pacer = Pacer::new(self.live.pace());
-        for (robot, (_, tuning)) in self.live.tunings.iter().enumerate() {
-            self.runner.simulation.set_tuning(robot, *tuning);
-        }
-        // Whoever subscribed during a pause gets the very first samples.
-        self.with_sinks(|runner, sinks| runner.skip_unheard(sinks));
-    }
-
-    fn report(&self, ros: &Ros, wall: Duration) {
-        ros.info(&format!(
-            "simulated {:.2} s in {:.2} s, and sent {} messages",
-            seconds(self.runner.simulation.time()),
-            wall.saturating_sub(self.paused).as_secs_f64(),
-            self.runner.counts().map(|(_, count)| count).sum::<u64>(),
-        ));
-    }
+    steps.follow(hub);
+    Ok(())
 }

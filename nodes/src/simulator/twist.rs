@@ -7,33 +7,48 @@ use std::time::Duration;
 
 use anyhow::Result;
 use headland_messages::{Message, Twist, TwistStamped};
+use headland_session::Subscription as Wish;
 
-use super::commands::QOS;
+use super::inputs::qos;
 use crate::ros::{Ros, context};
 use crate::topics::Subscription;
 
+#[derive(Default)]
 pub(super) struct AnyTwist {
-    /// Each topic's resolved name, and the type subscribed to.
-    topics: Vec<(String, &'static str)>,
+    topics: Vec<Topic>,
     subscribed: Option<(r2r::Node, Vec<Subscription>)>,
     has_warned: bool,
 }
 
+#[derive(Clone, PartialEq)]
+struct Topic {
+    wish: Wish,
+    resolved: String,
+    type_name: &'static str,
+}
+
 impl AnyTwist {
-    pub(super) fn new(ros: &Ros, topics: &[String]) -> Result<Self> {
-        let (namespace, node) = (ros.node.namespace()?, ros.node.name()?);
-        let arguments: Vec<String> = std::env::args().collect();
-        let resolve = |topic| crate::remapping::resolve(topic, &namespace, &node, &arguments);
-        let topics = topics.iter().map(|topic| (resolve(topic), Twist::TYPE_NAME)).collect();
-        let mut this = Self { topics, subscribed: None, has_warned: false };
-        this.subscribe(ros)?;
-        Ok(this)
+    pub(super) fn set_topics(&mut self, ros: &Ros, wishes: Vec<Wish>) -> Result<()> {
+        let topic = |wish: Wish| {
+            let known = self.topics.iter().find(|it| it.wish == wish).cloned();
+            known.unwrap_or(Topic {
+                resolved: ros.resolve(&wish.name),
+                type_name: Twist::TYPE_NAME,
+                wish,
+            })
+        };
+        let topics: Vec<Topic> = wishes.into_iter().map(topic).collect();
+        if topics == self.topics {
+            return Ok(());
+        }
+        self.topics = topics;
+        self.subscribe(ros)
     }
 
     /// Changes type on each topic whose publishers all have the other one.
     pub(super) fn follow_publishers(&mut self, ros: &Ros) -> Result<()> {
         let mut has_changed = false;
-        for (topic, current) in &mut self.topics {
+        for Topic { resolved: topic, type_name: current, .. } in &mut self.topics {
             let other = match *current {
                 Twist::TYPE_NAME => TwistStamped::TYPE_NAME,
                 _ => Twist::TYPE_NAME,
@@ -50,13 +65,26 @@ impl AnyTwist {
         if has_changed { self.subscribe(ros) } else { Ok(()) }
     }
 
-    /// The next message on each topic that has one, with the topic's index.
-    pub(super) fn receive(&mut self, ros: &Ros) -> Vec<(usize, Message)> {
-        let Some((node, subscriptions)) = &mut self.subscribed else { return Vec::new() };
-        node.spin_once(Duration::ZERO);
-        let next =
-            |(index, subscription): (_, &mut Subscription)| Some((index, subscription.pop(ros)?));
-        subscriptions.iter_mut().enumerate().filter_map(next).collect()
+    /// Gives `take` the next message on each topic that has one, and says whether any had.
+    pub(super) fn receive(
+        &mut self,
+        ros: &Ros,
+        timeout: Duration,
+        take: &mut dyn FnMut(&str, Message),
+    ) -> bool {
+        let Some((node, subscriptions)) = &mut self.subscribed else {
+            std::thread::sleep(timeout);
+            return false;
+        };
+        node.spin_once(timeout);
+        let mut has_any = false;
+        for (topic, subscription) in self.topics.iter().zip(subscriptions) {
+            if let Some(message) = subscription.pop(ros) {
+                take(&topic.wish.name, message);
+                has_any = true;
+            }
+        }
+        has_any
     }
 
     fn subscribe(&mut self, ros: &Ros) -> Result<()> {
@@ -67,7 +95,7 @@ impl AnyTwist {
         let mut node =
             r2r::Node::create(context()?, &format!("_{}_cmd_vel", ros.node.name()?), "")?;
         let subscriptions = (self.topics.iter())
-            .map(|(topic, type_name)| Subscription::new(&mut node, topic, type_name, QOS))
+            .map(|it| Subscription::new(&mut node, &it.resolved, it.type_name, qos(&it.wish)))
             .collect::<Result<_>>()?;
         self.subscribed = Some((node, subscriptions));
         Ok(())

@@ -1,0 +1,46 @@
+//! `headland serve`: the simulator's side of co-simulation.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use headland_cosim::{Server, Terms};
+use headland_runner::stop_on_signal;
+use headland_session::Event;
+
+use crate::scenario::Scenario;
+
+/// Simulate for cosim_node, or for another client of the protocol. The link is not encrypted
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    scenario: Scenario,
+    /// Any address but loopback needs a token
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:5555")]
+    listen: String,
+    /// The token that a client must give [default: HEADLAND_TOKEN in the environment]
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// A folder from which a client may load robots, worlds, bags and snapshots
+    #[arg(long, value_name = "DIR")]
+    allow_read: Vec<PathBuf>,
+    /// A folder in which a client may also save snapshots
+    #[arg(long, value_name = "DIR")]
+    allow_write: Vec<PathBuf>,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let terms = Terms {
+        address: arguments.listen,
+        token: headland_cosim::token(arguments.token_file.as_deref())?,
+        readable: arguments.allow_read,
+        writable: arguments.allow_write,
+    };
+    let stop = stop_on_signal()?;
+    let server = Server::open(arguments.scenario.source(), terms)?;
+    eprintln!("listening on {}", server.address());
+    server.serve(&stop, &|event| match event {
+        Event::Info(text) => eprintln!("{text}"),
+        Event::Warning(text) => eprintln!("warning: {text}"),
+        _ => {}
+    })
+}

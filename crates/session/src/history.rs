@@ -1,0 +1,208 @@
+//! How a run's world has come to differ from its scenario. A snapshot stores this beside the state.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufReader, BufWriter};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use headland_load::{Loaded, Resource, Spawn};
+use headland_model::edit::Edit;
+use headland_model::geometry::Pose;
+use headland_model::scenario::Model;
+use headland_runner::{BadInput, Runner, Source};
+use headland_sim::{Reset, Snapshot};
+use serde::{Deserialize, Serialize};
+
+use crate::talk::{Code, Refusal, Scope};
+
+pub struct History {
+    source: Source,
+    package_paths: Vec<PathBuf>,
+    changes: Changes,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Changes {
+    /// In place of the scenario's.
+    world: Option<String>,
+    /// Of the scenario's own entities.
+    deleted: Vec<String>,
+    spawned: Vec<Newcomer>,
+    moved: BTreeMap<String, Move>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Newcomer {
+    pub(crate) name: String,
+    pub(crate) resource: Resource,
+    pub(crate) world_from_entity: Pose,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Move {
+    pub(crate) from: Pose,
+    pub(crate) to: Pose,
+}
+
+impl Newcomer {
+    fn load(
+        &self,
+        model: &Model,
+        package_paths: &[PathBuf],
+        warnings: &mut Vec<String>,
+    ) -> headland_load::Result<Edit> {
+        let Newcomer { name, resource, world_from_entity } = self;
+        Spawn { name, resource, world_from_entity: *world_from_entity, package_paths }
+            .load(model, warnings)
+    }
+}
+
+impl History {
+    pub fn new(source: Source, loaded: &Loaded) -> History {
+        History { source, package_paths: loaded.package_paths.clone(), changes: Changes::default() }
+    }
+
+    pub(crate) fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// The world that was loaded last, or else the scenario.
+    pub(crate) fn world(&self) -> &str {
+        self.changes.world.as_ref().unwrap_or(&self.source.scenario)
+    }
+
+    pub(crate) fn spawn(
+        &mut self,
+        newcomer: Newcomer,
+        runner: &mut Runner,
+        warnings: &mut Vec<String>,
+    ) -> Result<(), Refusal> {
+        let edit = newcomer.load(runner.simulation.model(), &self.package_paths, warnings);
+        let edit = edit.map_err(|error| Code::BadResource.because(error))?;
+        runner.edit(&edit).map_err(|error| Code::BadPose.because(error))?;
+        self.changes.spawned.push(newcomer);
+        Ok(())
+    }
+
+    pub(crate) fn delete(&mut self, name: &str, runner: &mut Runner) -> Result<()> {
+        runner.edit(&Edit::Remove { name: name.into() })?;
+        let Changes { deleted, spawned, moved, .. } = &mut self.changes;
+        moved.remove(name);
+        match spawned.iter().position(|it| it.name == name) {
+            Some(index) => drop(spawned.remove(index)),
+            None => deleted.push(name.into()),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn move_object(&mut self, name: &str, way: Move, runner: &mut Runner) -> Result<()> {
+        runner.edit(&Edit::MoveObject { name: name.into(), world_from_object: way.to })?;
+        self.changes.moved.entry(name.into()).or_insert(way).to = way.to;
+        Ok(())
+    }
+
+    pub(crate) fn reset(&mut self, scope: Scope, runner: &mut Runner) -> Result<()> {
+        let mut kept = self.changes.clone();
+        let mut undoing = Vec::new();
+        if scope.state {
+            let back =
+                |(name, way): (_, Move)| Edit::MoveObject { name, world_from_object: way.from };
+            undoing.extend(std::mem::take(&mut kept.moved).into_iter().map(back));
+        }
+        if scope.spawned {
+            for Newcomer { name, .. } in kept.spawned.drain(..) {
+                kept.moved.remove(&name);
+                undoing.push(Edit::Remove { name });
+            }
+        }
+        if scope == Scope::ALL {
+            runner.change(|simulation| simulation.reset(Reset::ALL))?;
+            kept.deleted.clear();
+        } else if scope.state {
+            runner.change(|simulation| simulation.restart_with(&undoing, scope.time))?;
+        } else {
+            undoing.iter().try_for_each(|edit| runner.edit(edit))?;
+        }
+        self.changes = kept;
+        Ok(())
+    }
+
+    /// The scenario in another world.
+    pub(crate) fn load_in(&self, world: Option<&str>) -> Result<Loaded, BadInput> {
+        let mut source = self.source.clone();
+        source.overrides.extend(world.map(|uri| format!("world={}", serde_json::json!(uri))));
+        source.load()
+    }
+
+    pub(crate) fn enter(&mut self, world: &str, loaded: Loaded, runner: &mut Runner) -> Result<()> {
+        runner.change(|simulation| simulation.load(loaded.model))?;
+        self.package_paths = loaded.package_paths;
+        self.changes = Changes { world: Some(world.into()), ..Changes::default() };
+        Ok(())
+    }
+
+    /// Refuses a path that [`Self::save`] would refuse.
+    pub fn check_new(path: &Path) -> Result<&Path, BadInput> {
+        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let cause = match () {
+            () if path.symlink_metadata().is_ok() => "already exists",
+            () if path.file_name().is_none() => "is not a file's name",
+            () if !folder.is_dir() => "is in a folder that does not exist",
+            () => return Ok(folder),
+        };
+        Err(BadInput::new(format!("`{}` {cause}", path.display())))
+    }
+
+    /// Writes a new file, which appears only once it is whole.
+    pub fn save(&self, runner: &mut Runner, path: &Path) -> Result<()> {
+        let folder = Self::check_new(path)?;
+        let snapshot = runner.simulation.snapshot(serde_json::to_string(&self.changes)?);
+        let write = || -> std::io::Result<()> {
+            let file = tempfile::NamedTempFile::new_in(folder)?;
+            snapshot.write(BufWriter::new(&file))?;
+            file.as_file().sync_all()?;
+            Ok(drop(file.persist_noclobber(path)?))
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Goes on from a snapshot of this scenario. If that fails, nothing has changed.
+    pub fn resume(&mut self, runner: &mut Runner, path: &Path) -> Result<(), BadInput> {
+        let resumed = self.try_resume(runner, path);
+        resumed.map_err(|cause| BadInput::new(format!("{}: {cause:#}", path.display())))
+    }
+
+    fn try_resume(&mut self, runner: &mut Runner, path: &Path) -> Result<()> {
+        if headland_formats::fence::check(path).is_err() {
+            bail!("it is not in a folder that the server may read");
+        }
+        let snapshot = Snapshot::read(BufReader::new(File::open(path)?))?;
+        let changes: Changes = match snapshot.recipe.as_str() {
+            "" => Changes::default(),
+            recipe => serde_json::from_str(recipe).context("its list of changes is damaged")?,
+        };
+        let reloaded = (changes.world != self.changes.world)
+            .then(|| self.load_in(changes.world.as_deref()))
+            .transpose()?;
+        let (original, package_paths) = match reloaded {
+            Some(loaded) => (loaded.model, loaded.package_paths),
+            None => (runner.simulation.original().clone(), self.package_paths.clone()),
+        };
+        let mut edits: Vec<Edit> =
+            changes.deleted.iter().map(|name| Edit::Remove { name: name.clone() }).collect();
+        for newcomer in &changes.spawned {
+            edits.push(newcomer.load(&original, &package_paths, &mut Vec::new())?);
+        }
+        edits.extend(
+            changes.moved.iter().map(|(name, way)| Edit::MoveObject {
+                name: name.clone(),
+                world_from_object: way.to,
+            }),
+        );
+        runner.change(|simulation| simulation.restore_in(original, snapshot, &edits))?;
+        (self.changes, self.package_paths) = (changes, package_paths);
+        Ok(())
+    }
+}

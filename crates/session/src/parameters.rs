@@ -1,0 +1,54 @@
+//! Parameter values, held as JSON so that any serde struct can be a set of parameters.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde_json::Value;
+
+/// By dotted name.
+pub type Values = BTreeMap<String, Value>;
+
+/// Each leaf of `tree` under its dotted path.
+pub fn flat(tree: &impl serde::Serialize) -> Result<Values> {
+    let mut values = Values::new();
+    flatten("", serde_json::to_value(tree)?, &mut values);
+    Ok(values)
+}
+
+fn flatten(prefix: &str, tree: Value, values: &mut Values) {
+    let Value::Object(children) = tree else {
+        values.insert(prefix.into(), tree);
+        return;
+    };
+    for (key, child) in children {
+        let name = if prefix.is_empty() { key } else { format!("{prefix}.{key}") };
+        flatten(&name, child, values);
+    }
+}
+
+/// `base` with those of `values` laid over it whose name is `prefix` and a path in `base`.
+pub fn laid_over<T>(base: &T, prefix: &str, values: &Values) -> Result<T, String>
+where
+    T: serde::Serialize + serde::de::DeserializeOwned,
+{
+    let mut tree = serde_json::to_value(base).map_err(|error| error.to_string())?;
+    for (name, value) in values {
+        let Some(path) = name.strip_prefix(prefix) else { continue };
+        let pointer =
+            if prefix.is_empty() { format!(".{path}") } else { path.into() }.replace('.', "/");
+        if let Some(leaf) = tree.pointer_mut(&pointer) {
+            *leaf = value.clone();
+            T::deserialize(&tree).map_err(|error| format!("parameter {name}: {error}"))?;
+        }
+    }
+    T::deserialize(&tree).map_err(|error| error.to_string())
+}
+
+/// Says that there is no such parameter, and which of `known` is nearest.
+pub fn unknown(name: &str, known: &Values) -> String {
+    let nearest = known.keys().min_by_key(|known| strsim::damerau_levenshtein(name, known));
+    format!(
+        "there is no parameter {name}; the nearest is {}",
+        nearest.map_or("none", String::as_str)
+    )
+}

@@ -1,0 +1,182 @@
+//! What the simulation says, put on ROS topics and in the node's bag.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use headland_messages::{DiagnosticArray, DiagnosticStatus, Header, Level, Message};
+use headland_model::time::{Nanos, seconds};
+use headland_runner::{BadInput, Bag, Sink, Topic};
+use headland_session::{Event, Layout, Outlet, TopicInfo};
+
+use super::inputs::Inputs;
+use crate::parameters::Values;
+use crate::ros::Ros;
+use crate::topics::Publishers;
+
+const LINK_REPORT_PERIOD: Duration = Duration::from_secs(1);
+
+pub(super) struct Front<'a> {
+    pub(super) ros: &'a mut Ros,
+    pub(super) inputs: Inputs,
+    /// The last layout's, with the node's own, until they are taken.
+    pub(super) parameters: Option<Values>,
+    /// Each `Stepped` event, until it is taken.
+    pub(super) progress: Vec<Event>,
+    /// The run is over, perhaps with a failure.
+    pub(super) end: Option<Option<String>>,
+    own_parameters: Values,
+    publishers: Publishers,
+    /// The topics that the simulation was last told have subscribers.
+    audience: Option<Vec<String>>,
+    record: String,
+    bag: Option<Bag>,
+    /// When a lost server was last reported.
+    link_reported: Option<Instant>,
+    tally: Tally,
+}
+
+/// For the node's last words.
+#[derive(Default)]
+struct Tally {
+    messages: u64,
+    first: Option<Nanos>,
+    last: Nanos,
+    /// When time first moved.
+    began: Option<Instant>,
+}
+
+impl<'a> Front<'a> {
+    /// `record` is a new bag's folder, or empty.
+    pub(super) fn new(ros: &'a mut Ros, own_parameters: Values, record: String) -> Self {
+        let (inputs, parameters, progress, end, publishers, tally) = Default::default();
+        let (audience, bag, link_reported) = (None, None, None);
+        Front {
+            ros,
+            inputs,
+            parameters,
+            progress,
+            end,
+            own_parameters,
+            publishers,
+            audience,
+            record,
+            bag,
+            link_reported,
+            tally,
+        }
+    }
+
+    /// The topics that have subscribers, unless they are the same as last time.
+    pub(super) fn changed_audience(&mut self) -> Option<Vec<String>> {
+        let heard = self.publishers.heard();
+        if self.audience.as_ref().is_some_and(|known| known.iter().eq(heard.iter().copied())) {
+            return None;
+        }
+        Some(self.audience.insert(heard.into_iter().cloned().collect()).clone())
+    }
+
+    /// Whether the node itself publishes this topic, once both are remapped.
+    pub(super) fn publishes(&self, topic: &str) -> bool {
+        let topic = self.ros.resolve(topic);
+        self.publishers.names().any(|name| self.ros.resolve(name) == topic)
+    }
+
+    /// Keeps `/diagnostics` alive while the server cannot.
+    pub(super) fn report_link(&mut self, trouble: Option<&str>, now: Instant) -> Result<()> {
+        let is_due = |reported| trouble.is_none() || now - reported >= LINK_REPORT_PERIOD;
+        if !self.link_reported.map_or(trouble.is_some(), is_due) {
+            return Ok(());
+        }
+        self.link_reported = trouble.map(|_| now);
+        let status = vec![DiagnosticStatus {
+            level: if trouble.is_some() { Level::Error } else { Level::Ok },
+            name: "simulator: link".into(),
+            message: trouble.unwrap_or("OK").into(),
+            hardware_id: "simulator".into(),
+            values: Vec::new(),
+        }];
+        let time = self.tally.last;
+        let message = Message::from(DiagnosticArray { header: Header::new(time, ""), status });
+        let topic = self.publishers.names().position(|name| name == "/diagnostics");
+        topic.map_or(Ok(()), |topic| self.deliver(topic, time, &message.encode()))
+    }
+
+    pub(super) fn close(&mut self) -> Result<()> {
+        let Tally { messages, first, last, began } = self.tally;
+        if let Some((first, began)) = first.zip(began) {
+            let (simulated_s, wall_s) = (seconds(last - first), began.elapsed().as_secs_f64());
+            self.ros.info(&format!(
+                "simulated {simulated_s:.2} s in {wall_s:.2} s, and sent {messages} messages"
+            ));
+        }
+        self.bag.take().map_or(Ok(()), Bag::finish)
+    }
+
+    fn lay_out(&mut self, layout: Layout) -> Result<()> {
+        let Layout { topics, mut subscriptions, mut parameters, provenance } = layout;
+        let topic = |TopicInfo { name, type_name, latched }| {
+            let schema = Message::schema(&type_name);
+            let schema =
+                schema.with_context(|| format!("{name} has the unknown type {type_name}"))?;
+            Ok(Topic { name, type_name: schema.name, latched, channel: 0 })
+        };
+        let topics: Vec<Topic> = topics.into_iter().map(topic).collect::<Result<_>>()?;
+        let is_first = self.publishers.names().next().is_none();
+        self.publishers.set_topics(self.ros, &topics)?;
+        self.audience = None;
+
+        let published: Vec<String> = topics.iter().map(|it| self.ros.resolve(&it.name)).collect();
+        for own in
+            subscriptions.extract_if(.., |it| published.contains(&self.ros.resolve(&it.name)))
+        {
+            let cause = echo(&own.name);
+            if is_first {
+                return Err(BadInput::new(cause).into());
+            }
+            self.ros.warn(&cause);
+        }
+        self.inputs.set_topics(self.ros, subscriptions)?;
+
+        if let Some(bag) = &mut self.bag {
+            bag.set_topics(&topics)?;
+        } else if !self.record.is_empty() {
+            let (folder, namespace) = (Path::new(&self.record), self.ros.node.namespace()?);
+            self.bag = Some(Bag::create(folder, &topics, &namespace, provenance)?);
+            self.ros.info(&format!("recording to {}", folder.display()));
+        }
+        parameters.extend(self.own_parameters.clone());
+        self.parameters = Some(parameters);
+        Ok(())
+    }
+}
+
+/// Why the node will not subscribe to a topic of its own.
+pub(super) fn echo(topic: &str) -> String {
+    format!("the simulator would hear itself on {topic}: give it a namespace, or remap one side")
+}
+
+impl Sink for Front<'_> {
+    fn deliver(&mut self, topic: usize, time: Nanos, cdr: &[u8]) -> Result<()> {
+        let tally = &mut self.tally;
+        (tally.messages, tally.last) = (tally.messages + 1, time);
+        if *tally.first.get_or_insert(time) != time {
+            tally.began.get_or_insert_with(Instant::now);
+        }
+        self.publishers.publish(topic, cdr)?;
+        self.bag.deliver(topic, time, cdr)
+    }
+}
+
+impl Outlet for Front<'_> {
+    fn event(&mut self, event: Event) -> Result<()> {
+        match event {
+            Event::Layout(layout) => self.lay_out(layout)?,
+            Event::Stepped { .. } => self.progress.push(event),
+            Event::Info(text) => self.ros.info(&text),
+            Event::Warning(text) => self.ros.warn(&text),
+            Event::End { error, .. } => self.end = Some(error),
+        }
+        Ok(())
+    }
+}

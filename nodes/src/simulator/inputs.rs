@@ -1,0 +1,82 @@
+//! The topics that drive the robots, and those of real devices.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use headland_messages::Message;
+use headland_session::Subscription as Wish;
+use r2r::QosProfile;
+
+use super::twist::AnyTwist;
+use crate::ros::Ros;
+use crate::topics::Subscription;
+
+const DEPTH: usize = 10;
+/// Only one node can be waited on at a time, and the other is not left alone for longer than this.
+const NAP: Duration = Duration::from_millis(2);
+
+/// Best effort hears reliable and best-effort publishers alike, but may lose a message.
+pub(super) fn qos(wish: &Wish) -> QosProfile {
+    let qos = QosProfile::default().keep_last(DEPTH);
+    if wish.is_awaited { qos.reliable() } else { qos.best_effort() }
+}
+
+#[derive(Default)]
+pub(super) struct Inputs {
+    fixed: Vec<(Wish, Subscription)>,
+    any_twist: AnyTwist,
+    /// The last message was one of `any_twist`'s, so the next is likely to be.
+    twist_spoke: bool,
+}
+
+impl Inputs {
+    /// Keeps the subscriptions that are still wished for. r2r ends each other one at its next message.
+    pub(super) fn set_topics(&mut self, ros: &mut Ros, wishes: Vec<Wish>) -> Result<()> {
+        let (twists, fixed): (Vec<_>, Vec<_>) =
+            wishes.into_iter().partition(|it| it.may_be_stamped);
+        self.fixed.retain(|(wish, _)| fixed.contains(wish));
+        for wish in fixed {
+            if self.fixed.iter().all(|(known, _)| *known != wish) {
+                let schema =
+                    Message::schema(&wish.type_name).context("an input's type is unknown")?;
+                match Subscription::new(&mut ros.node, &wish.name, schema.name, qos(&wish)) {
+                    Ok(subscription) => self.fixed.push((wish, subscription)),
+                    Err(error) => ros.warn(&format!("{error:#}")),
+                }
+            }
+        }
+        self.any_twist.set_topics(ros, twists)
+    }
+
+    pub(super) fn follow_publishers(&mut self, ros: &Ros) -> Result<()> {
+        self.any_twist.follow_publishers(ros)
+    }
+
+    /// Waits at most `timeout`, and gives `take` each message that has come, with its topic.
+    pub(super) fn receive(
+        &mut self,
+        ros: &mut Ros,
+        timeout: Duration,
+        take: &mut dyn FnMut(&str, Message),
+    ) {
+        let mut timeout = timeout.min(NAP);
+        // Bounded, so that a flood of commands cannot keep the simulation from stepping.
+        for _ in 0..DEPTH {
+            let twist_timeout =
+                if self.twist_spoke { std::mem::take(&mut timeout) } else { Duration::ZERO };
+            let has_twist = self.any_twist.receive(ros, twist_timeout, take);
+            ros.spin(if has_twist { Duration::ZERO } else { std::mem::take(&mut timeout) });
+            let mut has_fixed = false;
+            for (wish, subscription) in &mut self.fixed {
+                if let Some(message) = subscription.pop(ros) {
+                    take(&wish.name, message);
+                    has_fixed = true;
+                }
+            }
+            if !(has_twist || has_fixed) {
+                return;
+            }
+            (self.twist_spoke, timeout) = (has_twist, Duration::ZERO);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! `~/step_simulation` and the action `~/simulate_steps`, which are answered when the steps are done.
+
+use anyhow::{Context, Result};
+use headland_session::{Code, Event, Refusal, Request};
+use r2r::simulation_interfaces::action::SimulateSteps;
+use r2r::simulation_interfaces::srv::StepSimulation;
+use r2r::{ActionServerCancelRequest, ActionServerGoal, ActionServerGoalRequest, ServiceRequest};
+
+use super::Hub;
+use super::services::done;
+use crate::ros::{Queue, Requests, Ros};
+
+pub(super) struct Steps {
+    requests: Requests<StepSimulation::Service>,
+    goals: Queue<ActionServerGoalRequest<SimulateSteps::Action>>,
+    asker: Option<Asker>,
+}
+
+enum Asker {
+    Service(ServiceRequest<StepSimulation::Service>),
+    Action {
+        goal: ActionServerGoal<SimulateSteps::Action>,
+        cancels: Queue<ActionServerCancelRequest>,
+        is_cancelled: bool,
+    },
+}
+
+impl Asker {
+    fn tell(self, ros: &Ros, answer: Result<(), Refusal>) {
+        let (is_done, result) = (answer.is_ok(), done(answer, &[]));
+        let told = match self {
+            Asker::Service(request) => request.respond(StepSimulation::Response { result }),
+            Asker::Action { mut goal, is_cancelled, .. } => {
+                match (SimulateSteps::Result { result }) {
+                    result if is_cancelled => goal.cancel(result),
+                    result if is_done => goal.succeed(result),
+                    result => goal.abort(result),
+                }
+            }
+        };
+        told.unwrap_or_else(|error| {
+            ros.warn(&format!("a step's reply was not delivered: {error}"))
+        });
+    }
+}
+
+impl Steps {
+    pub(super) fn new(ros: &mut Ros) -> Result<Self> {
+        let goals = ros.node.create_action_server("~/simulate_steps");
+        let goals = Queue::new(goals.context("cannot serve simulate_steps")?);
+        Ok(Steps { requests: ros.serve("step_simulation")?, goals, asker: None })
+    }
+
+    /// Starts the steps that have been asked for, and ends those that are cancelled.
+    pub(super) fn answer(&mut self, hub: &mut Hub) {
+        while let Some(request) = self.requests.pop() {
+            self.start(hub, request.message.steps, Asker::Service(request));
+        }
+        while let Some(Ok((goal, cancels))) = self.goals.pop().map(|request| request.accept()) {
+            let (steps, cancels) = (goal.goal.steps, Queue::new(cancels));
+            self.start(hub, steps, Asker::Action { goal, cancels, is_cancelled: false });
+        }
+        if let Some(Asker::Action { cancels, is_cancelled, .. }) = &mut self.asker
+            && let Some(cancel) = cancels.pop()
+        {
+            cancel.accept();
+            *is_cancelled = true;
+            // r2r tells the client at its next spin, which must come before the result.
+            hub.front.ros.spin(std::time::Duration::ZERO);
+            drop(hub.call(Request::CancelSteps));
+        }
+    }
+
+    fn start(&mut self, hub: &mut Hub, steps: u64, asker: Asker) {
+        self.follow(hub);
+        let answer = match self.asker {
+            Some(_) => Err(Code::Failed.because("other steps are under way")),
+            None => {
+                hub.call(Request::Step { steps, progress: matches!(asker, Asker::Action { .. }) })
+            }
+        };
+        match answer {
+            Ok(_) => self.asker = Some(asker),
+            Err(refusal) => asker.tell(hub.front.ros, Err(refusal)),
+        }
+    }
+
+    /// Passes on what the simulation has said of the steps.
+    pub(super) fn follow(&mut self, hub: &mut Hub) {
+        for event in hub.front.progress.drain(..) {
+            let Event::Stepped { done, left, is_over } = event else { continue };
+            if let Some(Asker::Action { goal, .. }) = &self.asker {
+                let feedback =
+                    SimulateSteps::Feedback { completed_steps: done, remaining_steps: left };
+                // Feedback that is lost does not stop the steps.
+                let _ = goal.publish_feedback(feedback);
+            }
+            if let Some(asker) = self.asker.take_if(|_| is_over) {
+                let cut = Code::Failed.because(format!("interrupted after {done} steps"));
+                asker.tell(hub.front.ros, if left == 0 { Ok(()) } else { Err(cut) });
+            }
+        }
+        if let Some(trouble) = hub.backend.trouble()
+            && let Some(asker) = self.asker.take()
+        {
+            asker.tell(hub.front.ros, Err(Code::Failed.because(trouble)));
+        }
+    }
+}
