@@ -12,6 +12,8 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/CropRow.msg
   msg/DriveCommand.msg
   msg/Energy.msg
+  msg/Estimate.msg
+  msg/Estimates.msg
   msg/FieldMap.msg
   msg/Obstacle.msg
   msg/Obstacles.msg

@@ -38,7 +38,7 @@ pub(crate) struct ActorFile {
     model: Option<Node>,
     /// The namespace and frame prefix when there are several robots.
     name: Option<Node>,
-    fidelity: Fidelity,
+    fidelity: Option<Fidelity>,
     pose: Option<Located<PoseFile>>,
     /// A point mass on top of the base.
     #[serde(deserialize_with = "payload")]
@@ -101,7 +101,8 @@ impl Stage<'_> {
         let sensors = rigger.sensors(&mut assembly, &document, context)?;
         let hinted_topic =
             assembly.urdf.hints.drive.as_ref().and_then(|drive| drive.command_topic.clone());
-        if file.fidelity == Fidelity::Follow {
+        let fidelity = file.fidelity.or(assembly.file.fidelity).unwrap_or_default();
+        if fidelity == Fidelity::Follow {
             file.follow.check().map_err(|cause| entry.at("follow").error(cause))?;
         }
         Ok(Actor {
@@ -109,7 +110,7 @@ impl Stage<'_> {
             is_namespaced: self.is_fleet,
             follow: Follow { bag: context.bag(entry.at("follow"))?, ..file.follow },
             forward_commands_to: file.forward_commands_to,
-            fidelity: file.fidelity,
+            fidelity,
             start: self.start(file.pose.as_ref(), earlier.len(), entry)?,
             sensors,
             commands: commands(&file.commands)?,

@@ -68,9 +68,9 @@ macro_rules! any_message {
 
 any_message! {
     stamped: AckermannDriveStamped, BatteryState, CameraInfo, Collisions, CompressedImage,
-        DiagnosticArray, DriveCommand, Energy, FieldMap, Image, Imu, JointState, Joy, LaserScan,
-        NavSatFix, Obstacles, Odometry, PointCloud2, PoseStamped, QuaternionStamped,
-        TerrainContacts, TwistStamped;
+        DiagnosticArray, DriveCommand, Energy, Estimates, FieldMap, Image, Imu, JointState, Joy,
+        LaserScan, NavSatFix, Obstacles, Odometry, Path, PointCloud2, PoseStamped,
+        QuaternionStamped, TerrainContacts, TwistStamped;
     bare: Clock, Float64, MarkerArray, Text, TfMessage, Twist
 }
 

@@ -62,6 +62,62 @@ pub struct Drive {
     pub max_yaw_rate_radps: f64,
     /// Of a wheel midway between the front ones, as in an Ackermann command.
     pub max_steering_angle_rad: f64,
+    pub kinematic: Kinematic,
+}
+
+bound!(lag, "from 0 to 10", |x| (0.0..=10.0).contains(&x));
+bound!(length, "from 0.001 to 100", |x| (0.001..=100.0).contains(&x));
+bound!(offset, "from -10 to 10", |x| x.abs() <= 10.0);
+
+/// How a robot at `kinematic` fidelity departs from where its wheels point. The controllers and the
+/// odometry know nothing of it. `headland calibrate` fits these figures to a log.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Kinematic {
+    /// Travel over the ground per radian of a wheel or sprocket. By default its radius.
+    #[serde(deserialize_with = "length")]
+    pub effective_radius_m: Option<f64>,
+    /// A skid-steered robot turns as if its sides were this far apart.
+    #[serde(deserialize_with = "length")]
+    pub effective_gauge_m: Option<f64>,
+    /// A robot with steered wheels turns as if its axles were this far apart.
+    #[serde(deserialize_with = "length")]
+    pub effective_wheelbase_m: Option<f64>,
+    /// How much it turns to the left for each metre that it is driven forward.
+    #[serde(deserialize_with = "offset")]
+    pub veer_radpm: f64,
+    /// How far ahead of where the wheels put it lies the point about which it turns.
+    #[serde(deserialize_with = "offset")]
+    pub pivot_offset_m: f64,
+    /// The time constant with which the wheels reach their setpoints.
+    #[serde(deserialize_with = "lag")]
+    pub wheel_lag_s: f64,
+    /// The time constant with which the body's forward speed follows the wheels.
+    #[serde(deserialize_with = "lag")]
+    pub speed_lag_s: f64,
+    /// Likewise for its yaw rate.
+    #[serde(deserialize_with = "lag")]
+    pub turn_lag_s: f64,
+    /// The time constant with which a sideways slide dies away.
+    #[serde(deserialize_with = "lag")]
+    pub slide_lag_s: f64,
+}
+
+impl Default for Kinematic {
+    /// Nothing slips. The wheels' lag is an estimate, near that of the full model.
+    fn default() -> Self {
+        Kinematic {
+            effective_radius_m: None,
+            effective_gauge_m: None,
+            effective_wheelbase_m: None,
+            veer_radpm: 0.0,
+            pivot_offset_m: 0.0,
+            wheel_lag_s: 0.12,
+            speed_lag_s: 0.0,
+            turn_lag_s: 0.0,
+            slide_lag_s: 0.0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

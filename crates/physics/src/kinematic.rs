@@ -3,18 +3,18 @@
 use headland_model::geometry::{DVec2, DVec3};
 
 use crate::contact::Footing;
+use crate::drive::Twist;
 use crate::machine::{Machine, State};
-use crate::step::{Environment, Workspace};
-
-/// The time constant with which wheels reach their speed. An estimate, near that of the full model.
-const LAG_S: f64 = 0.12;
+use crate::step::{Coordinate, Environment, Guide, Workspace};
 
 impl Machine {
     pub(crate) fn glide(&self, state: &mut State, environment: &Environment, work: &mut Workspace) {
         let step_s = environment.step_s;
-        self.turn_joints(state, step_s);
-        let twist =
+        self.turn_joints(state, environment.guides, step_s);
+        let rolled =
             self.odometry(|it| self.joint(state, it).position, |it| self.joint(state, it).speed);
+        let twist = self.slip(state.gliding, rolled, step_s);
+        state.gliding = twist;
         let before = state.world_from_base();
         let yaw_rad = (before.rotation * DVec3::X).truncate().to_angle();
         let turn_rad = twist.yaw_rate_radps * step_s;
@@ -44,6 +44,8 @@ impl Machine {
             let old = overlap_at(state, before, DVec3::ZERO, DVec3::ZERO);
             if old.is_some_and(|(old_depth_m, _)| depth_m < old_depth_m) {
                 overlap_at(state, after, velocity_mps, spin_radps);
+            } else {
+                state.gliding = Twist::default();
             }
         }
         let load_n = self.mass_kg() * self.gravity_mps2 / state.footings.len() as f64;
@@ -51,16 +53,51 @@ impl Machine {
         state.footings.fill(Footing { load_n, soil, ..Footing::default() });
     }
 
-    fn turn_joints(&self, state: &mut State, step_s: f64) {
+    /// The body's motion in this step, from that in the last and that which the wheels imply.
+    fn slip(&self, last: Twist, rolled: Twist, step_s: f64) -> Twist {
+        let (figures, size) = (&self.robot.drive.kinematic, self.layout.size);
+        let ratio = |effective_m: Option<f64>, own_m: f64| effective_m.map_or(1.0, |it| it / own_m);
+        let widening = match self.layout.is_skid_steered() {
+            true => ratio(figures.effective_gauge_m, size.gauge_m),
+            false => ratio(figures.effective_wheelbase_m, size.wheelbase_m),
+        };
+        let travel = ratio(figures.effective_radius_m, size.radius_m);
+        let [speed_kept, slide_kept, turn_kept] =
+            [figures.speed_lag_s, figures.slide_lag_s, figures.turn_lag_s]
+                .map(|it| it / (it + step_s));
+
+        let goal_mps = rolled.velocity_mps * travel;
+        let goal_radps =
+            rolled.yaw_rate_radps * travel / widening + figures.veer_radpm * goal_mps.x;
+        let yaw_rate_radps = goal_radps + (last.yaw_rate_radps - goal_radps) * turn_kept;
+        let goal_mps = goal_mps - DVec2::Y * (figures.pivot_offset_m * yaw_rate_radps);
+        let kept = DVec2::new(speed_kept, slide_kept);
+        let straight_mps = goal_mps + (last.velocity_mps - goal_mps) * kept;
+        // The body keeps its velocity over the ground while it turns, and so slides outward.
+        let coupling = kept * yaw_rate_radps * step_s;
+        let velocity_mps =
+            (straight_mps - straight_mps.perp() * coupling) / (1.0 + coupling.element_product());
+        Twist { velocity_mps, yaw_rate_radps }
+    }
+
+    fn turn_joints(&self, state: &mut State, guides: &[Guide], step_s: f64) {
+        let lag_s = self.robot.drive.kinematic.wheel_lag_s;
         let is_powered = !state.charge.is_cut_off;
         let velocities = &mut state.configuration.velocities;
         for (actuator, motor) in self.actuators.iter().zip(&state.actuators) {
             let wanted =
                 if is_powered && motor.impairment.is_none() { motor.wanted_radps } else { 0.0 };
             let rolls = self.layout.units.iter().any(|unit| unit.joint == actuator.joint);
-            let share = if rolls { step_s / (LAG_S + step_s) } else { 1.0 };
+            let share = if rolls { step_s / (lag_s + step_s) } else { 1.0 };
             let velocity = &mut velocities[actuator.coupling.dof];
             *velocity += (wanted / actuator.coupling.ratio - *velocity) * share;
+        }
+        for guide in guides {
+            if let Coordinate::Joint(joint) = guide.coordinate
+                && let Some(coupling) = self.multibody.couplings[joint]
+            {
+                velocities[coupling.dof] = guide.speed / coupling.ratio;
+            }
         }
         let twist = self
             .layout

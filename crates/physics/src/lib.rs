@@ -14,7 +14,7 @@ mod step;
 mod suspension;
 
 pub use contact::{Footing, Hit, Obstacle, Obstacles, Traffic};
-pub use drive::{Charge, Efforts, Impairment, JointGoal, Target, Twist};
+pub use drive::{Charge, Efforts, GearSize, Impairment, JointGoal, Target, Twist};
 pub use energy::{Ledger, Term};
 pub use machine::{JointReading, Machine, State};
 pub use step::{Coordinate, Environment, Guide, Workspace};

@@ -12,7 +12,8 @@ use crate::contact::{
     Footing, Hit, Lanes, Obstacle, Obstacles, Posture, Shears, Solids, Track, Traffic, Wheel,
 };
 use crate::drive::{
-    Actuator, ActuatorState, Charge, Controller, Efforts, Impairment, Layout, Target, Tick, Twist,
+    Actuator, ActuatorState, Charge, Controller, Efforts, GearSize, Impairment, Layout, Target,
+    Tick, Twist,
 };
 use crate::energy::{Ledger, Term};
 use crate::multibody::{Configuration, Freedom, Multibody};
@@ -45,6 +46,8 @@ pub struct State {
     pub(crate) controller: Controller,
     pub(crate) actuators: Vec<ActuatorState>,
     pub(crate) charge: Charge,
+    /// The body's motion in the last step at `kinematic` fidelity.
+    pub(crate) gliding: Twist,
     /// Height and motion hold their values at the start, negated.
     pub(crate) ledger: Ledger,
 }
@@ -157,6 +160,7 @@ impl Machine {
             controller: Controller::new(self.robot.tuning, self.actuators.len()),
             actuators: vec![ActuatorState::default(); self.actuators.len()],
             charge: Charge::new(&self.robot.battery),
+            gliding: Twist::default(),
             ledger: Ledger::default(),
         };
         self.open_ledger(&mut state);
@@ -215,6 +219,10 @@ impl Machine {
         sizes.into_iter().chain(lanes.iter().map(|lanes| lanes[0].stations())).collect()
     }
 
+    pub fn gear_size(&self) -> GearSize {
+        self.layout.size
+    }
+
     pub fn mass_kg(&self) -> f64 {
         self.multibody.mass_kg()
     }
@@ -250,6 +258,23 @@ impl Machine {
     /// The motion that these joint positions and speeds imply if nothing slips.
     pub fn odometry(&self, position: impl Fn(usize) -> f64, speed: impl Fn(usize) -> f64) -> Twist {
         self.layout.twist(position, speed)
+    }
+
+    /// Likewise from the joints that have a motor, without the wheels that only roll.
+    pub fn driven_odometry(
+        &self,
+        position: impl Fn(usize) -> f64,
+        speed: impl Fn(usize) -> f64,
+    ) -> Twist {
+        if self.layout.units.iter().all(|unit| unit.is_driven) {
+            return self.layout.twist(position, speed);
+        }
+        self.layout.driven_twist(position, speed)
+    }
+
+    /// The motion that a target asks for, within the robot's limits.
+    pub fn attainable(&self, target: &Target) -> Twist {
+        self.layout.attainable(target)
     }
 
     /// The mean angle of the front wheels, positive to the left. Zero without steered wheels.

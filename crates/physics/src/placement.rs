@@ -58,6 +58,9 @@ impl Machine {
         let before = self.ledger(state);
         let fresh = self.release(motion.world_from_frame, world);
         (state.lanes, state.shears) = (fresh.lanes, fresh.shears);
+        let base_from_world = motion.world_from_frame.rotation.inverse();
+        state.gliding.velocity_mps = (base_from_world * motion.velocity_mps).truncate();
+        state.gliding.yaw_rate_radps = motion.angular_velocity_radps.z;
         let configuration = &mut state.configuration;
         configuration.world_from_base = motion.world_from_frame;
         configuration.set_base_velocity(motion.velocity_mps, motion.angular_velocity_radps);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use headland_model::bound;
 use headland_model::bounds::{non_negative, positive};
 use headland_model::control::Tuning;
-use headland_model::robot::{Battery, Motor};
+use headland_model::robot::{Battery, Fidelity, Kinematic, Motor};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -27,6 +27,8 @@ pub(crate) struct RobotFile {
     /// The values of xacro's `$(arg NAME)`.
     pub xacro_args: BTreeMap<String, String>,
     pub package_paths: Vec<Node>,
+    /// A scenario's holds over a robot file's. `full` by default.
+    pub fidelity: Option<Fidelity>,
     /// Scales every link's mass and inertia to give this total.
     #[serde(deserialize_with = "mass")]
     pub mass_kg: Option<f64>,
@@ -99,6 +101,8 @@ pub(crate) struct DriveFile {
     pub motor: Option<Node>,
     #[schemars(with = "Option<Motor>")]
     pub steering_motor: Option<Node>,
+    /// Slip and lags at `kinematic` fidelity.
+    pub kinematic: Kinematic,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -164,6 +164,7 @@ impl Scale {
                 .or(hint.max_yaw_rate_radps)
                 .unwrap_or(2.0 * max_speed_mps / self.gauge_m),
             max_steering_angle_rad: file.max_steering_angle_rad.or(hinted_rad).unwrap_or(stop_rad),
+            kinematic: file.kinematic,
         })
     }
 

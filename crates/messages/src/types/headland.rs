@@ -69,5 +69,14 @@ messages! {
         steering_angle_rad: f64,
     }
 
+    Estimate = "headland_msgs/msg/Estimate" {
+        name: String,
+        value: f64,
+        sd: f64,
+        observed: bool = true,
+    }
+
+    Estimates = "headland_msgs/msg/Estimates" { header: Header, estimates: Vec<Estimate>, }
+
     Energy = "headland_msgs/msg/Energy" { header: Header, names: Vec<String>, joules: Vec<f64>, }
 }

@@ -1,6 +1,6 @@
 //! `nav_msgs` and `ackermann_msgs`.
 
-use crate::{Header, PoseWithCovariance, TwistWithCovariance};
+use crate::{Header, PoseStamped, PoseWithCovariance, TwistWithCovariance};
 
 messages! {
     /// The pose is in the header's frame, and the twist in the child frame.
@@ -10,6 +10,8 @@ messages! {
         pose: PoseWithCovariance,
         twist: TwistWithCovariance,
     }
+
+    Path = "nav_msgs/msg/Path" { header: Header, poses: Vec<PoseStamped>, }
 
     #[derive(Copy)]
     AckermannDrive = "ackermann_msgs/msg/AckermannDrive" {

@@ -15,6 +15,7 @@ pub(crate) struct Layout {
     kind: DriveKind,
     /// The tracks, and every wheel but the casters.
     pub(crate) units: Vec<Unit>,
+    pub(crate) size: GearSize,
     /// How far ahead of the base lies the axle, real or not, that never moves sideways.
     pivot_m: f64,
     /// From that axle to the front wheels; for skid steering, the length of the contact.
@@ -22,6 +23,17 @@ pub(crate) struct Layout {
     max_speed_mps: f64,
     max_yaw_rate_radps: f64,
     max_steering_angle_rad: f64,
+}
+
+/// The running gear's main dimensions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GearSize {
+    /// The mean of the driven wheels or sprockets.
+    pub radius_m: f64,
+    /// From the leftmost wheel or track to the rightmost.
+    pub gauge_m: f64,
+    /// From the foremost axle on the ground to the rearmost.
+    pub wheelbase_m: f64,
 }
 
 /// One wheel or track.
@@ -112,8 +124,16 @@ impl Layout {
             DriveKind::Ackermann => (rear_m, front_m - rear_m),
             DriveKind::FourWheelSteering => (front_m.midpoint(rear_m), (front_m - rear_m) / 2.0),
         };
+        let sides_m = || units.iter().map(|unit| unit.at_m.y);
+        let driven = units.iter().filter(|unit| unit.is_driven);
+        let size = GearSize {
+            radius_m: mean(driven.map(|unit| DVec2::X * unit.radius_m.abs())).x,
+            gauge_m: sides_m().fold(f64::MIN, f64::max) - sides_m().fold(f64::MAX, f64::min),
+            wheelbase_m: front_m - rear_m,
+        };
         Layout {
             kind: drive.kind,
+            size,
             units,
             pivot_m,
             wheelbase_m,
@@ -123,7 +143,7 @@ impl Layout {
         }
     }
 
-    pub(super) fn is_skid_steered(&self) -> bool {
+    pub(crate) fn is_skid_steered(&self) -> bool {
         self.kind == DriveKind::SkidSteer
     }
 
@@ -201,6 +221,12 @@ impl Layout {
             velocity_mps: DVec2::new(1.0, -curvature * self.pivot_m),
             yaw_rate_radps: curvature,
         }
+    }
+
+    pub(crate) fn attainable(&self, target: &Target) -> Twist {
+        let Plan { speed_mps, yaw_rate_radps, pattern, .. } = self.plan(target);
+        let velocity_mps = pattern.map_or(DVec2::X, |it| it.velocity_mps) * speed_mps;
+        Twist { velocity_mps, yaw_rate_radps }
     }
 
     pub(super) fn plan(&self, target: &Target) -> Plan {

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use battery::Charge;
 pub use controller::Efforts;
 pub(crate) use controller::{Controller, Tick};
+pub use layout::GearSize;
 pub(crate) use layout::Layout;
 pub(crate) use motor::{Actuator, ActuatorState, Applied, Duty};
 
