@@ -18,7 +18,7 @@ ARGUMENTS = [
     ("topics", "", "native or drivers; by default as the scenario says"),
     ("rviz", "false", "Whether to start RViz"),
     ("joy", "false", "Whether to start the joystick driver"),
-    ("record", "false", "true, or a new folder, to record every topic with ros2 bag"),
+    ("record", "false", "true, or a new folder, to record every topic"),
     ("set", "", "Scenario keys to override, such as 'seed=2 world.terrain.soil=dry_sand'"),
     ("parameters", "", "A ROS parameter file for the simulator's node"),
     ("clock", "", "simulated or wall; by default as the scenario says"),
@@ -111,10 +111,17 @@ def start(context: LaunchContext) -> list[Action]:
             Node(package="joy", executable="joy_node", namespace=namespace, remappings=joy)
         )
     if given["record"].lower() not in ("", "false", "0"):
-        folder = [] if given["record"].lower() in ("true", "1") else ["-o", given["record"]]
-        clock = ["--use-sim-time"] if use_sim_time else []
-        record = ["ros2", "bag", "record", "-a", *clock, *folder]
-        actions.append(ExecuteProcess(cmd=record, output="screen"))
+        folder = "" if given["record"].lower() in ("true", "1") else given["record"]
+        own = {"use_sim_time": use_sim_time, "output": ParameterValue(folder, value_type=str)}
+        actions.append(
+            Node(
+                package="headland",
+                executable="recorder",
+                namespace=namespace,
+                parameters=[own],
+                output="screen",
+            )
+        )
     if is_on(given, "serve"):
         serve = headland(given, "serve", f"--listen={given['server']}")
         actions.append(ExecuteProcess(cmd=serve, output="screen", on_exit=Shutdown()))

@@ -23,6 +23,7 @@
   <depend>sensor_msgs</depend>
   <depend>simulation_interfaces</depend>
   <depend>std_msgs</depend>
+  <depend>std_srvs</depend>
   <depend>tf2_msgs</depend>
   <depend>visualization_msgs</depend>
 

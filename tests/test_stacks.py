@@ -51,7 +51,7 @@ def test_the_short_launch_files_start_their_robot(client, robot):
 def test_rviz_the_joystick_and_the_recorder_get_the_right_names(style, joy):
     plan = Plan("sim.launch.py", topics=style, rviz="true", joy="True", record="my bag")
     assert plan.nodes["joy_node"].remappings == [("joy", joy)]
-    assert plan.commands == [["ros2", "bag", "record", "-a", "--use-sim-time", "-o", "my bag"]]
+    assert plan.nodes["recorder"].given() == {"use_sim_time": True, "output": "my bag"}
     rviz = plan.nodes["rviz2"]
     displays = yaml.safe_load(Path(rviz.arguments[1]).read_text())["Visualization Manager"][
         "Displays"

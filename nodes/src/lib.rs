@@ -2,6 +2,8 @@
 
 mod parameters;
 mod pilot;
+mod provenance;
+mod recorder;
 mod remapping;
 mod ros;
 mod simulator;
@@ -9,4 +11,5 @@ mod topics;
 mod transport;
 
 pub use pilot::{obstacle_avoider, row_follower};
+pub use recorder::recorder;
 pub use simulator::{cosim_node, native_node};

@@ -1,18 +1,24 @@
 //! rosbag2 folders, written and read.
 //!
 //! [`Writer`] makes MCAP bags that rosbag2 reads from Humble on. [`Reader`] streams any ROS 2 bag:
-//! MCAP or SQLite, compressed, split or cut short.
+//! MCAP or SQLite, compressed, split or cut short. [`repair`] indexes a bag that was cut short.
 
+mod disk;
 mod metadata;
 mod read;
+mod repair;
 mod topic;
 mod write;
 
 use std::path::{Path, PathBuf};
 
 pub use read::{Reader, Record, TopicInfo};
+pub use repair::{Repaired, repair};
 pub use topic::{Qos, Topic};
 pub use write::{Compression, Options, TopicId, Writer};
+
+/// The key of the custom data under which a recorder says what it dropped.
+pub const DROPPED_KEY: &str = "dropped_messages";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -27,8 +33,15 @@ trait InFile<T> {
     fn in_file(self, path: &Path) -> Result<T, Error>;
 }
 
-impl<T, E: std::fmt::Display> InFile<T> for Result<T, E> {
+impl<T, E: std::fmt::Display + 'static> InFile<T> for Result<T, E> {
     fn in_file(self, path: &Path) -> Result<T, Error> {
-        self.map_err(|cause| Error::File { path: path.into(), cause: cause.to_string() })
+        self.map_err(|cause| {
+            // MCAP's own words leave out what happened, such as that the disk is full.
+            let cause = match (&cause as &dyn std::any::Any).downcast_ref() {
+                Some(mcap::McapError::Io(inner)) => inner.to_string(),
+                _ => cause.to_string(),
+            };
+            Error::File { path: path.into(), cause }
+        })
     }
 }

@@ -9,7 +9,7 @@ pub struct Topic {
     pub name: String,
     /// Such as `sensor_msgs/msg/Imu`.
     pub type_name: String,
-    /// The `.msg` text of the type and of all that it contains.
+    /// The `.msg` or `.idl` text of the type and of all that it contains, as rosbag2 lays it out.
     pub definition: String,
     /// The type's `RIHS01_` hash, or empty.
     pub type_hash: String,
@@ -33,6 +33,11 @@ impl Topic {
             type_hash: type_hash(schema),
             offered: vec![offered],
         }
+    }
+
+    /// The MCAP schema's encoding. Only IDL starts with a heading.
+    pub(crate) fn encoding(&self) -> &'static str {
+        if self.definition.starts_with("====") { "ros2idl" } else { "ros2msg" }
     }
 
     /// The offered profiles as rosbag2 stores them: YAML, with the numbers of rmw's enumerations.

@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{BufWriter, ErrorKind};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use crate::metadata::{self, CountedTopic, Document, Metadata, TopicMetadata};
+use crate::disk::{self, Mcap};
+use crate::metadata::{CountedTopic, HASH_KEY, Inventory, QOS_KEY, Tally, TopicMetadata};
 use crate::{Error, InFile, Topic};
 
-const CHUNK_BYTES: u64 = 1 << 20;
 /// A chunk goes to the operating system when it spans this long, however small it is.
 const CHUNK_NANOS: u64 = 500_000_000;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Compression {
     #[default]
     None,
@@ -33,195 +34,132 @@ pub struct Options {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct TopicId(usize);
 
-/// A bag being written. If the process dies, every whole chunk stays readable by [`crate::Reader`].
+/// A bag being written. If the process dies, the disk fills or the power fails, every whole chunk
+/// stays readable by [`crate::Reader`], and [`crate::repair`] makes it so for other programs.
 pub struct Writer {
     folder: PathBuf,
-    options: Options,
-    topics: Vec<(Topic, u64)>,
-    closed: Vec<Tally>,
+    compression: Compression,
+    split_bytes: Option<u64>,
+    topics: Vec<Topic>,
+    inventory: Inventory,
     storage: Storage,
-}
-
-/// What one file holds.
-struct Tally {
-    name: String,
-    count: u64,
-    span: Option<(u64, u64)>,
 }
 
 /// The MCAP file that is open.
 struct Storage {
     path: PathBuf,
     file: File,
-    mcap: mcap::Writer<BufWriter<File>>,
+    mcap: Mcap,
     /// The MCAP channel of each topic.
     channels: Vec<u16>,
-    tally: Tally,
     flushed_at: u64,
+}
+
+/// Makes the folder, which must not exist, and any missing folders above it.
+pub(crate) fn create_folder(folder: &Path) -> Result<(), Error> {
+    if let Some(parent) = folder.parent() {
+        fs::create_dir_all(parent).in_file(parent)?;
+    }
+    match fs::create_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(Error::Exists(folder.into())),
+        other => other.in_file(folder),
+    }
 }
 
 impl Writer {
     /// Makes the folder, which must not exist, and any missing folders above it.
     pub fn create(folder: &Path, options: Options) -> Result<Self, Error> {
-        if let Some(parent) = folder.parent() {
-            fs::create_dir_all(parent).in_file(parent)?;
-        }
-        match fs::create_dir(folder) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                return Err(Error::Exists(folder.into()));
-            }
-            other => other.in_file(folder)?,
-        }
-        let storage = Storage::create(folder, 0, options.compression)?;
-        let writer =
-            Self { folder: folder.into(), options, topics: vec![], closed: vec![], storage };
-        writer.write_metadata()?;
+        let Options { compression, split_bytes, custom_data } = options;
+        create_folder(folder)?;
+        let mut inventory = Inventory { custom_data, ..Inventory::default() };
+        let storage = Storage::create(folder, &mut inventory, compression)?;
+        let folder = folder.into();
+        let mut writer =
+            Self { folder, compression, split_bytes, topics: vec![], inventory, storage };
+        writer.save_metadata()?;
         Ok(writer)
     }
 
     pub fn add_topic(&mut self, topic: Topic) -> Result<TopicId, Error> {
         self.storage.add_topic(&topic)?;
-        self.topics.push((topic, 0));
+        let topic_metadata = TopicMetadata {
+            name: topic.name.clone(),
+            r#type: topic.type_name.clone(),
+            serialization_format: "cdr".into(),
+            offered_qos_profiles: topic.offered_yaml(),
+            type_description_hash: topic.type_hash.clone(),
+        };
+        self.inventory.topics.push(CountedTopic { topic_metadata, message_count: 0 });
+        self.topics.push(topic);
         Ok(TopicId(self.topics.len() - 1))
     }
 
     /// Appends a message as CDR, received at `time_nanos`. Times before zero are stored as zero.
     pub fn write(&mut self, topic: TopicId, time_nanos: i64, cdr: &[u8]) -> Result<(), Error> {
-        if let Some(limit) = self.options.split_bytes
-            && self.storage.tally.count > 0
+        if let Some(limit) = self.split_bytes
+            && self.inventory.files.last().is_some_and(|tally| tally.count > 0)
             && self.storage.size()? >= limit
         {
             self.split()?;
         }
-        self.storage.write(topic, time_nanos.max(0) as u64, cdr)?;
-        self.topics[topic.0].1 += 1;
+        let time = time_nanos.max(0) as u64;
+        self.storage.write(topic, time, cdr)?;
+        self.inventory.count(topic.0, time);
         Ok(())
     }
 
-    /// Puts everything written so far on the disk itself, where it outlasts a power cut.
-    pub fn sync(&mut self) -> Result<(), Error> {
-        let Storage { mcap, file, path, .. } = &mut self.storage;
-        mcap.flush().in_file(path)?;
-        file.sync_data().in_file(path)?;
-        self.write_metadata()
+    /// Adds to the bag's custom data.
+    pub fn annotate(&mut self, entries: BTreeMap<String, String>) -> Result<(), Error> {
+        self.inventory.custom_data.extend(entries);
+        self.save_metadata()
+    }
+
+    /// Ends the current chunk, so that everything written so far outlasts this process.
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.storage.mcap.flush().in_file(&self.storage.path)
     }
 
     /// Writes the index and the final counts.
     pub fn finish(mut self) -> Result<(), Error> {
-        self.close_storage()?;
-        self.write_metadata()
+        self.storage.close(&self.inventory)?;
+        self.inventory.save(&self.folder)
     }
 
     fn split(&mut self) -> Result<(), Error> {
-        self.close_storage()?;
-        let mut next =
-            Storage::create(&self.folder, self.closed.len() + 1, self.options.compression)?;
-        self.topics.iter().try_for_each(|(topic, _)| next.add_topic(topic))?;
-        self.closed.push(std::mem::replace(&mut self.storage, next).tally);
-        self.write_metadata()
+        self.storage.close(&self.inventory)?;
+        self.storage = Storage::create(&self.folder, &mut self.inventory, self.compression)?;
+        self.topics.iter().try_for_each(|topic| self.storage.add_topic(topic))?;
+        self.save_metadata()
     }
 
-    fn close_storage(&mut self) -> Result<(), Error> {
-        let path = self.storage.path.clone();
-        let yaml = serde_saphyr::to_string(&self.metadata()).in_file(&path)?;
-        let record = mcap::records::Metadata {
-            name: "rosbag2".into(),
-            metadata: [("serialized_metadata".into(), yaml)].into(),
-        };
-        self.storage.mcap.write_metadata(&record).in_file(&path)?;
-        self.storage.mcap.finish().map(drop).in_file(&path)
-    }
-
-    /// Replaces `metadata.yaml` in one step, so that a crash leaves the old one or the new.
-    fn write_metadata(&self) -> Result<(), Error> {
-        let path = self.folder.join(metadata::FILE_NAME);
-        let draft = path.with_extension("yaml.new");
-        let document = Document { rosbag2_bagfile_information: self.metadata() };
-        fs::write(&draft, serde_saphyr::to_string(&document).in_file(&path)?).in_file(&draft)?;
-        fs::rename(&draft, &path).in_file(&path)
-    }
-
-    fn metadata(&self) -> Metadata<'_> {
-        let tallies = || self.closed.iter().chain([&self.storage.tally]);
-        let whole = tallies().filter_map(|tally| tally.span).reduce(join);
-        let (starting_time, duration) = start_and_duration(whole);
-        Metadata {
-            version: metadata::VERSION,
-            storage_identifier: "mcap",
-            duration,
-            starting_time,
-            message_count: tallies().map(|tally| tally.count).sum(),
-            topics_with_message_count: self.topics.iter().map(counted_topic).collect(),
-            compression_format: "",
-            compression_mode: "",
-            relative_file_paths: tallies().map(|tally| tally.name.as_str()).collect(),
-            files: tallies().map(Tally::metadata).collect(),
-            custom_data: &self.options.custom_data,
-            ros_distro: "jazzy",
-        }
-    }
-}
-
-fn join(a: (u64, u64), b: (u64, u64)) -> (u64, u64) {
-    (a.0.min(b.0), a.1.max(b.1))
-}
-
-fn start_and_duration(span: Option<(u64, u64)>) -> (metadata::Instant, metadata::Duration) {
-    let (first, last) = span.unwrap_or_default();
-    (
-        metadata::Instant { nanoseconds_since_epoch: first },
-        metadata::Duration { nanoseconds: last - first },
-    )
-}
-
-fn counted_topic((topic, count): &(Topic, u64)) -> CountedTopic<'_> {
-    let topic_metadata = TopicMetadata {
-        name: &topic.name,
-        r#type: &topic.type_name,
-        serialization_format: "cdr",
-        offered_qos_profiles: topic.offered_yaml(),
-        type_description_hash: &topic.type_hash,
-    };
-    CountedTopic { topic_metadata, message_count: *count }
-}
-
-impl Tally {
-    fn metadata(&self) -> metadata::File<'_> {
-        let (starting_time, duration) = start_and_duration(self.span);
-        metadata::File { path: &self.name, starting_time, duration, message_count: self.count }
+    /// In the storage file too, so that the custom data stays with the messages.
+    fn save_metadata(&mut self) -> Result<(), Error> {
+        self.storage.write_metadata(&self.inventory)?;
+        self.flush()?;
+        self.inventory.save(&self.folder)
     }
 }
 
 impl Storage {
-    fn create(folder: &Path, index: usize, compression: Compression) -> Result<Self, Error> {
+    fn create(
+        folder: &Path,
+        inventory: &mut Inventory,
+        compression: Compression,
+    ) -> Result<Self, Error> {
         // Not named after the folder, so that equal runs give equal files wherever they are put.
-        let name = format!("bag_{index}.mcap");
+        let name = format!("bag_{}.mcap", inventory.files.len());
         let path = folder.join(&name);
-        let file = File::create_new(&path).in_file(&path)?;
-        let mcap = mcap::WriteOptions::new()
-            .profile("ros2")
-            .compression(match compression {
-                Compression::None => None,
-                Compression::Lz4 => Some(mcap::Compression::Lz4),
-                Compression::Zstd => Some(mcap::Compression::Zstd),
-            })
-            .compression_level(1)
-            .compression_threads(0)
-            .chunk_size(Some(CHUNK_BYTES))
-            // The file only ever grows by whole chunks, each with its own checksum.
-            .disable_seeking(true)
-            .calculate_data_section_crc(false)
-            .create(BufWriter::new(file.try_clone().in_file(&path)?))
-            .in_file(&path)?;
-        let tally = Tally { name, count: 0, span: None };
-        Ok(Self { path, file, mcap, channels: vec![], tally, flushed_at: 0 })
+        let (mcap, file) = disk::create(&path, compression).in_file(&path)?;
+        inventory.files.push(Tally::new(name));
+        Ok(Self { path, file, mcap, channels: vec![], flushed_at: 0 })
     }
 
     fn add_topic(&mut self, topic: &Topic) -> Result<(), Error> {
-        let schema = self.mcap.add_schema(&topic.type_name, "ros2msg", topic.definition.as_bytes());
+        let definition = topic.definition.as_bytes();
+        let schema = self.mcap.add_schema(&topic.type_name, topic.encoding(), definition);
         let metadata = BTreeMap::from([
-            ("offered_qos_profiles".into(), topic.offered_yaml()),
-            ("topic_type_hash".into(), topic.type_hash.clone()),
+            (QOS_KEY.into(), topic.offered_yaml()),
+            (HASH_KEY.into(), topic.type_hash.clone()),
         ]);
         let channel =
             schema.and_then(|id| self.mcap.add_channel(id, &topic.name, "cdr", &metadata));
@@ -241,10 +179,17 @@ impl Storage {
             log_time: time,
             publish_time: time,
         };
-        self.mcap.write_to_known_channel(&header, cdr).in_file(&self.path)?;
-        self.tally.count += 1;
-        self.tally.span = Some(join(self.tally.span.unwrap_or((time, time)), (time, time)));
-        Ok(())
+        self.mcap.write_to_known_channel(&header, cdr).in_file(&self.path)
+    }
+
+    fn write_metadata(&mut self, inventory: &Inventory) -> Result<(), Error> {
+        self.mcap.write_metadata(&inventory.record(&self.path)?).in_file(&self.path)
+    }
+
+    fn close(&mut self, inventory: &Inventory) -> Result<(), Error> {
+        self.write_metadata(inventory)?;
+        self.mcap.finish().in_file(&self.path)?;
+        self.file.sync_data().in_file(&self.path)
     }
 
     fn size(&self) -> Result<u64, Error> {

@@ -5,6 +5,7 @@ mod export;
 mod map;
 mod mesh;
 mod output;
+mod repair;
 mod report;
 mod run;
 mod scenario;
@@ -30,6 +31,7 @@ enum Command {
     Run(run::Arguments),
     Report(report::Arguments),
     Export(export::Arguments),
+    Repair(repair::Arguments),
     Check(check::Arguments),
     Mesh(mesh::Arguments),
     Serve(serve::Arguments),
@@ -42,6 +44,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(arguments),
         Command::Report(arguments) => report::run(arguments),
         Command::Export(arguments) => export::run(arguments),
+        Command::Repair(arguments) => repair::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Mesh(arguments) => mesh::run(arguments),
         Command::Schema(arguments) => schema::run(arguments),

@@ -47,6 +47,13 @@ pub fn kind(source: &str) -> Result<Kind> {
     scenario::kind(source)
 }
 
+/// The text of a scenario's own file, or of a built-in one. A robot or a world has none.
+pub fn scenario_text(source: &str) -> Option<String> {
+    kind(source).ok().filter(|kind| *kind == Kind::Scenario)?;
+    let built_in = Kind::Scenario.built_in_text(source).map(|(_, text)| text.into());
+    built_in.or_else(|| headland_formats::text::read(source.as_ref()).ok())
+}
+
 /// Paths in the text start from the working folder.
 pub fn scenario_from_text(yaml: &str, overrides: &[Override]) -> Result<Loaded> {
     scenario::load(Node::parse(yaml, Place::text("scenario"))?, overrides)

@@ -49,8 +49,13 @@ impl Kind {
             .filter_map(move |(path, _)| path.strip_prefix(self.folder())?.strip_suffix(".yaml"))
     }
 
+    /// The path in the repository, and the text.
+    pub(crate) fn built_in_text(self, name: &str) -> Option<(&'static str, &'static str)> {
+        built_in(&format!("{}{name}.yaml", self.folder()))
+    }
+
     pub(crate) fn built_in(self, name: &str) -> Option<Result<Node>> {
-        let (path, text) = built_in(&format!("{}{name}.yaml", self.folder()))?;
+        let (path, text) = self.built_in_text(name)?;
         Some(Node::parse(text, Place::built_in(path)))
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Error;
 
-pub(crate) struct Draft {
+pub struct Draft {
     target: PathBuf,
     path: PathBuf,
     file: BufWriter<File>,
@@ -14,7 +14,7 @@ pub(crate) struct Draft {
 
 impl Draft {
     /// Makes any missing folders.
-    pub(crate) fn create(target: &Path) -> Result<Draft, Error> {
+    pub fn create(target: &Path) -> Result<Draft, Error> {
         let path = target.with_added_extension(format!("{}.part", std::process::id()));
         let file = (target.parent().map_or(Ok(()), fs::create_dir_all))
             .and_then(|()| File::create(&path))
@@ -22,13 +22,13 @@ impl Draft {
         Ok(Draft { target: target.into(), path, file: BufWriter::with_capacity(1 << 16, file) })
     }
 
-    pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.file
             .write_all(bytes)
             .map_err(|cause| Error::Write { path: self.target.clone(), cause })
     }
 
-    pub(crate) fn finish(self) -> Result<PathBuf, Error> {
+    pub fn finish(self) -> Result<PathBuf, Error> {
         let target = self.target.clone();
         self.finish_as(target)
     }

@@ -3,6 +3,9 @@
 //! A [`Report`] reads each bag once, keeping thinned series and exact sums, so its memory does not
 //! grow with the bag. [`export`] streams one topic into files.
 
+#[macro_use]
+pub mod markup;
+
 mod draft;
 mod export;
 mod figures;
@@ -17,9 +20,11 @@ mod series;
 
 use std::path::PathBuf;
 
-pub use export::{Export, Exported, export};
+pub use draft::Draft;
+pub use export::{Export, Exported, export, write_csv_text};
+pub use gather::row_offset_m;
 pub use report::{Report, Selection};
-pub use requirement::{Requirement, Verdict};
+pub use requirement::{Requirement, Threshold, Verdict};
 pub use roles::Assignment;
 
 #[derive(Debug, thiserror::Error)]

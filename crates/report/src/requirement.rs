@@ -23,10 +23,17 @@ const COMPARISONS: [Comparison; 6] = [
 
 /// Such as `row_offset_rms_m<0.1`.
 #[derive(Clone)]
-pub struct Requirement {
-    figure: &'static Figure,
+pub struct Threshold {
+    pub key: String,
     comparison: Comparison,
     limit: f64,
+}
+
+/// A threshold on one of the report's figures.
+#[derive(Clone)]
+pub struct Requirement {
+    figure: &'static Figure,
+    threshold: Threshold,
 }
 
 /// How one run did against one requirement. A run that lacks the figure fails.
@@ -38,37 +45,54 @@ pub struct Verdict {
     pub passed: bool,
 }
 
+impl FromStr for Threshold {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Threshold, String> {
+        let parts = COMPARISONS.iter().find_map(|it| Some((*it, text.split_once(it.0)?)));
+        let (comparison, (key, limit)) = parts
+            .ok_or("write a figure, one of < <= == >= >, and a number, such as 'collisions==0'")?;
+        let number = limit.trim().parse().ok().filter(|number: &f64| number.is_finite());
+        let limit = number.ok_or(format!("`{}` is not a number", limit.trim()))?;
+        Ok(Threshold { key: key.trim().into(), comparison, limit })
+    }
+}
+
+impl Threshold {
+    /// A figure that is missing meets no threshold.
+    pub fn is_met_by(&self, value: Option<f64>) -> bool {
+        value.is_some_and(|value| self.comparison.1(&value, &self.limit))
+    }
+}
+
+impl fmt::Display for Threshold {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} {} {}", self.key, self.comparison.0, self.limit)
+    }
+}
+
 impl FromStr for Requirement {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Requirement, String> {
-        let parts = COMPARISONS.iter().find_map(|it| Some((*it, text.split_once(it.0)?)));
-        let (comparison, (key, limit)) = parts
-            .ok_or("write a figure, one of < <= == >= >, and a number, such as 'collisions==0'")?;
-        let (key, limit) = (key.trim(), limit.trim());
-        let figure = FIGURES.iter().find(|figure| figure.key == key).ok_or_else(|| {
-            format!(
-                "there is no figure `{key}`; there are {}",
-                listed(FIGURES.iter().map(|it| it.key))
-            )
-        })?;
-        let number = limit.parse().ok().filter(|number: &f64| number.is_finite());
-        Ok(Requirement {
-            figure,
-            comparison,
-            limit: number.ok_or(format!("`{limit}` is not a number"))?,
-        })
+        let threshold: Threshold = text.parse()?;
+        let figure =
+            FIGURES.iter().find(|figure| figure.key == threshold.key).ok_or_else(|| {
+                let known = listed(FIGURES.iter().map(|it| it.key));
+                format!("there is no figure `{}`; there are {known}", threshold.key)
+            })?;
+        Ok(Requirement { figure, threshold })
     }
 }
 
 impl Requirement {
     pub(crate) fn judge(&self, run: &Run) -> Verdict {
-        let (value, (sign, holds)) = (self.figure.of(run), self.comparison);
+        let value = self.figure.of(run);
         Verdict {
             run: run.name.clone(),
-            requirement: format!("{} {sign} {}", self.figure.key, self.limit),
+            requirement: self.threshold.to_string(),
             value,
-            passed: value.is_some_and(|value| holds(&value, &self.limit)),
+            passed: self.threshold.is_met_by(value),
         }
     }
 }

@@ -30,6 +30,7 @@ impl Source {
             ("overrides", self.overrides.join("\n")),
             ("seed", model.seed.to_string()),
         ];
-        entries.into_iter().map(|(key, value)| (key.into(), value)).collect()
+        let text = headland_load::scenario_text(&self.scenario).map(|text| ("scenario_yaml", text));
+        entries.into_iter().chain(text).map(|(key, value)| (key.into(), value)).collect()
     }
 }

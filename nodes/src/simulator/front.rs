@@ -1,5 +1,6 @@
 //! What the simulation says, put on ROS topics and in the node's bag.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -25,6 +26,8 @@ pub(super) struct Front<'a> {
     pub(super) progress: Vec<Event>,
     /// The run is over, perhaps with a failure.
     pub(super) end: Option<Option<String>>,
+    /// The last layout's, for a recorder that asks.
+    pub(super) provenance: BTreeMap<String, String>,
     own_parameters: Values,
     publishers: Publishers,
     /// The topics that the simulation was last told have subscribers.
@@ -57,6 +60,7 @@ impl<'a> Front<'a> {
             parameters,
             progress,
             end,
+            provenance: BTreeMap::new(),
             own_parameters,
             publishers,
             audience,
@@ -115,6 +119,7 @@ impl<'a> Front<'a> {
 
     fn lay_out(&mut self, layout: Layout) -> Result<()> {
         let Layout { topics, mut subscriptions, mut parameters, provenance } = layout;
+        self.provenance.clone_from(&provenance);
         let topic = |TopicInfo { name, type_name, latched }| {
             let schema = Message::schema(&type_name);
             let schema =

@@ -1,19 +1,25 @@
-//! The services that no standard covers: faults, sensors' sources and snapshots.
+//! The services that no standard covers: faults, sensors' sources, snapshots and provenance.
 
 use anyhow::Result;
 use headland_session::{Reply, Request};
 use r2r::headland_msgs::srv::{InjectFault, SetSensorSource, SnapshotFile};
+use r2r::std_srvs::srv::Trigger;
 use serde_json::{Map, Value};
 
 use super::Hub;
 use super::front::echo;
 use super::services::Services;
+use crate::provenance;
 use crate::ros::Ros;
 
 pub(super) fn add(services: &mut Services, ros: &mut Ros) -> Result<()> {
     services.add::<InjectFault::Service>(ros, "inject_fault", |hub, request| {
         let (success, message) = ask(hub, fault(request));
         InjectFault::Response { success, message }
+    })?;
+    services.add::<Trigger::Service>(ros, provenance::SERVICE, |hub, _| Trigger::Response {
+        success: true,
+        message: serde_json::json!(hub.front.provenance).to_string(),
     })?;
     services.add::<SetSensorSource::Service>(ros, "set_sensor_source", |hub, request| {
         let request = source(hub, request);

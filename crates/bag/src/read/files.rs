@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::{Damage, ZSTD_MAGIC};
-use crate::metadata::{self, Contents, Document};
+use crate::metadata::{self, Contents};
 use crate::{Error, InFile};
 
 const ENDINGS: [&str; 4] = [".mcap", ".db3", ".mcap.zstd", ".db3.zstd"];
@@ -25,18 +25,26 @@ pub(super) struct StorageFile {
     unpacked: Option<NamedTempFile>,
 }
 
+/// The folder that a path stands for, or `None` if it is one storage file.
+pub(crate) fn folder(path: &Path) -> Result<Option<&Path>, Error> {
+    if fs::metadata(path).in_file(path)?.is_dir() {
+        return Ok(Some(path));
+    }
+    let parent = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+    Ok(path.ends_with(metadata::FILE_NAME).then_some(parent))
+}
+
+/// Old bags list their files with the folder's name.
+pub(crate) fn base_name(listed: &str) -> &str {
+    listed.rsplit('/').next().unwrap_or(listed)
+}
+
 /// The storage files in the order written, and the bag's custom data.
-pub(super) fn list(
+pub(crate) fn list(
     path: &Path,
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<PathBuf>, BTreeMap<String, String>), Error> {
-    let folder = if fs::metadata(path).in_file(path)?.is_dir() {
-        path
-    } else if path.ends_with(metadata::FILE_NAME) {
-        path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
-    } else {
-        return Ok((vec![path.into()], BTreeMap::new()));
-    };
+    let Some(folder) = folder(path)? else { return Ok((vec![path.into()], BTreeMap::new())) };
 
     // The folder decides, since a recorder that died leaves files which its metadata does not list.
     let mut names = Vec::new();
@@ -53,12 +61,12 @@ pub(super) fn list(
     names.sort_by_key(|name| (unpacked_name(name).len(), name.clone()));
     names.dedup_by(|a, b| unpacked_name(a) == unpacked_name(b));
 
-    let contents = read_contents(folder).unwrap_or_else(|error| {
+    let contents = Contents::read(folder).unwrap_or_else(|error| {
         warnings.push(format!("{error}; the bag is read without it"));
         Contents::default()
     });
     for listed in &contents.relative_file_paths {
-        let listed = listed.rsplit('/').next().unwrap_or(listed);
+        let listed = base_name(listed);
         if !names.iter().any(|name| unpacked_name(name) == unpacked_name(listed)) {
             warnings.push(format!("{} is missing", folder.join(listed).display()));
         }
@@ -69,13 +77,6 @@ pub(super) fn list(
 
 fn unpacked_name(name: &str) -> &str {
     name.trim_end_matches(".zstd")
-}
-
-fn read_contents(folder: &Path) -> Result<Contents, Error> {
-    let path = folder.join(metadata::FILE_NAME);
-    let text = fs::read_to_string(&path).in_file(&path)?;
-    let document: Document<Contents> = serde_saphyr::from_str(&text).in_file(&path)?;
-    Ok(document.rosbag2_bagfile_information)
 }
 
 impl StorageFile {

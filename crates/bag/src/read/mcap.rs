@@ -113,15 +113,21 @@ fn read_picked(
     }
 }
 
-fn read_chunk(
+fn read_chunk(file: &File, chunk: &ChunkIndex, visit: Visit) -> Result<ControlFlow<()>, Damage> {
+    scan_chunk(file, chunk.chunk_start_offset, chunk.chunk_length, &mut messages(visit))
+}
+
+/// The records in one part of a file.
+pub(super) fn scan_chunk(
     mut file: &File,
-    chunk: &ChunkIndex,
-    visit: Visit,
+    start: u64,
+    length: u64,
+    visit: &mut dyn FnMut(Record) -> ControlFlow<()>,
 ) -> Result<ControlFlow<()>, Damage> {
-    file.seek(SeekFrom::Start(chunk.chunk_start_offset))?;
+    file.seek(SeekFrom::Start(start))?;
     let options =
         LinearReaderOptions::default().with_skip_start_magic(true).with_skip_end_magic(true);
-    scan(file.take(chunk.chunk_length), options, &mut messages(visit))
+    scan(file.take(length), options, visit)
 }
 
 fn messages(visit: Visit) -> impl FnMut(Record) -> ControlFlow<()> {
@@ -133,7 +139,7 @@ fn messages(visit: Visit) -> impl FnMut(Record) -> ControlFlow<()> {
     }
 }
 
-fn summary(file: &mut File) -> Result<Option<Summary>, Damage> {
+pub(super) fn summary(file: &mut File) -> Result<Option<Summary>, Damage> {
     let options = SummaryReaderOptions::default()
         .with_file_size(file.metadata()?.len())
         .with_record_length_limit(LONGEST_RECORD_BYTES);
@@ -151,7 +157,7 @@ fn summary(file: &mut File) -> Result<Option<Summary>, Damage> {
     Ok(reader.finish())
 }
 
-fn scan(
+pub(super) fn scan(
     source: impl Read,
     options: LinearReaderOptions,
     visit: &mut dyn FnMut(Record) -> ControlFlow<()>,

@@ -1,8 +1,9 @@
 //! Streams any ROS 2 bag, holding one chunk in memory at a time.
 
-mod files;
+pub(crate) mod files;
 mod index;
 mod mcap;
+mod salvage;
 mod sqlite;
 
 use std::collections::{BTreeMap, HashMap};
@@ -13,6 +14,7 @@ use headland_messages::{DecodeError, Message};
 
 use crate::{Error, InFile};
 use files::{Format, StorageFile};
+pub(crate) use salvage::{Health, salvage};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
@@ -75,6 +77,8 @@ impl Reader {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let mut warnings = Vec::new();
         let (paths, custom_data) = files::list(path, &mut warnings)?;
+        let dropped = custom_data.get(crate::DROPPED_KEY);
+        warnings.extend(dropped.map(|drops| format!("the recorder dropped messages: {drops}")));
         let mut reader = Self { parts: vec![], topics: vec![], custom_data, warnings };
         let errors: Vec<Error> = paths.iter().filter_map(|path| reader.add(path).err()).collect();
         reader.warnings.extend(errors.iter().map(|error| format!("{error}; it is left out")));

@@ -1,3 +1,5 @@
+mod repair;
+
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -83,14 +85,14 @@ fn equal_calls_give_equal_files_and_nothing_is_overwritten() {
 }
 
 #[test]
-fn a_killed_writer_loses_under_a_second_and_nothing_once_synced() {
+fn a_killed_writer_loses_under_a_second_and_nothing_once_flushed() {
     let folder = tempdir().unwrap();
     let bag = folder.path().join("bag");
     let mut writer = write_unfinished(&bag, Options::default());
     let (numbers, warnings) = read_numbers(&bag);
     assert_eq!(numbers, first(COUNT - 5));
     assert!(warnings[0].contains("bag_0.mcap is cut short"), "{warnings:?}");
-    writer.sync().unwrap();
+    writer.flush().unwrap();
     assert_eq!(read_numbers(&bag).0, first(COUNT));
 }
 

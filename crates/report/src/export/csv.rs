@@ -152,7 +152,7 @@ impl<'a> Source<'a> {
                 out.push(b',');
                 match element {
                     Element::Primitive(_) if !is_text(element) => out.extend_from_slice(joined),
-                    _ => write_text(joined, out),
+                    _ => write_csv_text(joined, out),
                 }
                 Ok(())
             }
@@ -201,7 +201,7 @@ impl<'a> Source<'a> {
         let bytes = bytes.strip_suffix(&[0]).unwrap_or(bytes);
         std::str::from_utf8(bytes).map_err(|_| DecodeError::NotUtf8(self.at))?;
         match place {
-            Place::Cell => write_text(bytes, out),
+            Place::Cell => write_csv_text(bytes, out),
             Place::InSequence => out.extend_from_slice(bytes),
         }
         Ok(())
@@ -209,7 +209,7 @@ impl<'a> Source<'a> {
 }
 
 /// An apostrophe keeps a spreadsheet from running text as a formula (OWASP, "CSV Injection").
-fn write_text(text: &[u8], out: &mut Vec<u8>) {
+pub fn write_csv_text(text: &[u8], out: &mut Vec<u8>) {
     let is_formula = text.trim_ascii_start().first().is_some_and(|it| b"=+-@".contains(it));
     let is_quoted = is_formula || text.iter().any(|it| b"\",;\t\r\n".contains(it));
     out.extend(is_quoted.then_some(b'"'));

@@ -11,6 +11,8 @@ use headland_bag::{Reader, Record, TopicInfo};
 use headland_messages as msg;
 use headland_messages::Message;
 
+pub use csv::write_csv_text;
+
 use crate::draft::Draft;
 use crate::{Error, listed, seconds};
 

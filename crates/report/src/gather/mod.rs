@@ -21,6 +21,8 @@ pub(crate) use power::Power;
 pub(crate) use rates::TopicRate;
 pub(crate) use soil::Soil;
 
+pub use rows::row_offset_m;
+
 use crate::geodesy::Geodetic;
 use crate::roles::Role;
 use crate::series::Series;

@@ -306,8 +306,8 @@ impl Motion {
     fn compare_rows(&mut self, truth: &[(f64, State)], field: &FieldMap) {
         for &(time_s, State { pose, .. }) in truth {
             let sides_m = rows::beside(field, pose.translation.truncate(), heading(&pose));
-            if let [Some(left_m), Some(right_m)] = sides_m {
-                self.row_offset_m.push(time_s, (right_m - left_m) / 2.0);
+            if let Some(offset_m) = rows::offset_m(sides_m) {
+                self.row_offset_m.push(time_s, offset_m);
             }
             if let Some(nearest_m) = sides_m.into_iter().flatten().reduce(f64::min) {
                 self.row_distance_m.push(time_s, nearest_m);

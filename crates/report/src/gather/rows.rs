@@ -8,6 +8,15 @@ const FARTHEST_M: f64 = 6.0;
 /// The cosine of 30°: a robot that is turned more than that is not driving along the row.
 const LEAST_ALIGNMENT: f64 = 0.866;
 
+/// How far to the left of its alley's middle a robot is, if it is driving along one.
+pub fn row_offset_m(field: &FieldMap, at_m: DVec2, heading: DVec2) -> Option<f64> {
+    offset_m(beside(field, at_m, heading))
+}
+
+pub(super) fn offset_m([left_m, right_m]: [Option<f64>; 2]) -> Option<f64> {
+    Some((right_m? - left_m?) / 2.0)
+}
+
 /// The distance to the nearest line of trunks on the left, and on the right.
 pub(super) fn beside(field: &FieldMap, at_m: DVec2, heading: DVec2) -> [Option<f64>; 2] {
     let mut nearest_m = [None::<f64>; 2];

@@ -1,7 +1,5 @@
 //! The report as one page that needs no other file and no network.
 
-#[macro_use]
-mod markup;
 mod plots;
 mod sections;
 mod tables;
@@ -9,8 +7,8 @@ mod tables;
 use serde_json::json;
 
 use crate::gather::Run;
+use crate::markup::{Html, document};
 use crate::{Verdict, listed};
-use markup::Html;
 
 /// How many colours `page.css` has for runs and lines.
 const COLOURS: usize = 8;
@@ -39,31 +37,12 @@ pub(crate) fn html(runs: &[Run], verdicts: &[Verdict], warnings: &[String]) -> S
         json!({"name": run.name, "duration_s": run.duration_s, "faults": plots::spans(faults),
                "out_of_range": plots::spans(&run.soil.out_of_range)})
     });
-    let page = html!(
-        r#"<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<title>{} · Headland report</title>
-<style>{}</style>
-</head>
-<body>
-<nav><b>Headland</b>{}</nav>
-<main>
-<header><h1>{}</h1><ul class="runs">{}</ul>{}{}{}{}</header>
+    let main = html!(
+        r#"<header><h1>{}</h1><ul class="runs">{}</ul>{}{}{}{}</header>
 <noscript><p class="note">The charts and the map need JavaScript.</p></noscript>
 {}
 <footer>Drag across a chart to zoom in on a time. Drag the map, and zoom it with Ctrl and the wheel. Double-click to go back. Made by Headland {}.</footer>
-</main>
-<script>{}</script>
-</body>
-</html>
-"#,
-        title,
-        Html(include_str!("page.css").into()),
-        links.collect::<Html>(),
+<script>{}</script>"#,
         title,
         (0..runs.len()).map(|index| origin(runs, index)).collect::<Html>(),
         sections::overview(runs),
@@ -77,7 +56,7 @@ pub(crate) fn html(runs: &[Run], verdicts: &[Verdict], warnings: &[String]) -> S
                 .into()
         ),
     );
-    page.0
+    document(&title, "report", "", links.collect(), main)
 }
 
 /// Where a run came from, as far as its bag says.

@@ -4,9 +4,9 @@ use glamx::{DQuat, DVec2, DVec3};
 use headland_messages::{FieldMap, Obstacle, Point};
 use serde_json::{Value, json};
 
-use super::markup::Html;
 use crate::figures::Unit;
 use crate::gather::{Run, Span};
+use crate::markup::Html;
 use crate::series::Series;
 
 /// A line's label and data. The label `commanded` is drawn dashed.

@@ -1,10 +1,10 @@
 //! What each section of the page shows.
 
-use super::markup::Html;
 use super::plots::{self, Line, chart};
 use super::tables;
 use crate::figures::{CM, DEG, FIGURES, Group, M, MM, MPS, PERCENT, RADPS, V, W};
 use crate::gather::{Reference, Run};
+use crate::markup::Html;
 
 pub(super) struct Section {
     pub id: &'static str,

@@ -2,10 +2,10 @@
 
 use base64::Engine;
 
-use super::markup::Html;
 use crate::Verdict;
 use crate::figures::{Figure, S};
 use crate::gather::{Run, Span, TopicRate};
+use crate::markup::Html;
 
 /// A longer list of events is in the JSON.
 const MOST_ROWS: usize = 100;

@@ -4,16 +4,17 @@ use std::fmt;
 
 /// Markup that is safe to put in a page. Made by [`html!`].
 #[derive(Clone, Default)]
-pub(super) struct Html(pub(super) String);
+pub struct Html(pub String);
 
 /// Like `format!` with `{}` only, where each argument is [`Html`] or else is escaped as text.
+#[macro_export]
 macro_rules! html {
     ($template:literal $(, $argument:expr)* $(,)?) => {
-        $crate::page::markup::Html(format!(concat!($template) $(, $crate::page::markup::Escape::escaped(&$argument))*))
+        $crate::markup::Html(format!(concat!($template) $(, $crate::markup::Escape::escaped(&$argument))*))
     };
 }
 
-pub(super) trait Escape {
+pub trait Escape {
     fn escaped(&self) -> String;
 }
 
@@ -34,20 +35,50 @@ impl<T: fmt::Display> Escape for T {
 }
 
 impl Html {
-    pub(super) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// `wrap` of this, unless this is empty.
-    pub(super) fn wrapped(self, wrap: impl FnOnce(Html) -> Html) -> Html {
+    pub fn wrapped(self, wrap: impl FnOnce(Html) -> Html) -> Html {
         if self.is_empty() { self } else { wrap(self) }
     }
 
     /// Data for the page's script, which no text within it can end.
-    pub(super) fn json(value: &serde_json::Value) -> Html {
+    pub fn json(value: &serde_json::Value) -> Html {
         let json = Html(value.to_string().replace('<', "\\u003c"));
         html!(r#"<script type="application/json">{}</script>"#, json)
     }
+}
+
+/// A whole page in the reports' style, which can load nothing. `kind` follows the title in the
+/// browser's tab, `style` is further CSS, and `links` go in the bar at the top.
+pub fn document(title: &str, kind: &str, style: &'static str, links: Html, main: Html) -> String {
+    let page = html!(
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>{} · Headland {}</title>
+<style>{}</style>
+</head>
+<body>
+<nav><b>Headland</b>{}</nav>
+<main>
+{}
+</main>
+</body>
+</html>
+"#,
+        title,
+        kind,
+        Html([include_str!("page/page.css"), style].concat()),
+        links,
+        main,
+    );
+    page.0
 }
 
 impl FromIterator<Html> for Html {
