@@ -1,1 +1,6 @@
 mod autonomy;
+mod bench;
+mod faults;
+mod fleets;
+mod honesty;
+mod repeating;

@@ -1,0 +1,75 @@
+//! A scenario from text, and what it publishes.
+
+use headland_messages::{Level, Message, Wire};
+use headland_model::geometry::DVec3;
+use headland_model::time::nanos;
+use headland_sim::{ChannelKind, Output, Publication, Simulation};
+
+pub(crate) const BLIND: &str = "lidar: {enabled: false}, camera: {enabled: false}";
+pub(crate) const SMALL: &str = "lidar: {columns: 180}, camera: {colour: {width: 64, height: 48}, depth: {width: 64, height: 48}}";
+
+pub(crate) struct Bench {
+    pub(crate) simulation: Simulation,
+    pub(crate) published: Vec<Publication>,
+}
+
+impl Bench {
+    pub(crate) fn new(yaml: &str) -> Bench {
+        Bench::with_threads(yaml, 1)
+    }
+
+    pub(crate) fn with_threads(yaml: &str, threads: usize) -> Bench {
+        let model = headland_load::scenario_from_text(yaml, &[]).unwrap().model;
+        Bench { simulation: Simulation::new(model, threads).unwrap(), published: Vec::new() }
+    }
+
+    /// Goes on to that time, and keeps only what is published on the way.
+    pub(crate) fn until(&mut self, time_s: f64) -> &mut Bench {
+        self.simulation.drain().for_each(drop);
+        self.published.clear();
+        while self.simulation.time() < nanos(time_s) {
+            self.simulation.step().unwrap();
+            self.published.extend(self.simulation.drain());
+        }
+        self
+    }
+
+    pub(crate) fn at_m(&self, robot: usize) -> DVec3 {
+        self.simulation.world_from_base(robot).translation
+    }
+
+    pub(crate) fn on(&self, is_it: impl Fn(ChannelKind) -> bool) -> Vec<&Publication> {
+        let channels = self.simulation.channels();
+        let is_first_robots = |it: &&Publication| channels[it.channel].robot.unwrap_or(0) == 0;
+        self.published
+            .iter()
+            .filter(is_first_robots)
+            .filter(|it| is_it(channels[it.channel].kind))
+            .collect()
+    }
+
+    pub(crate) fn from(&self, wanted: Output) -> Vec<&Publication> {
+        self.on(|kind| matches!(kind, ChannelKind::Sensor { output, .. } if output == wanted))
+    }
+
+    pub(crate) fn read<T: Wire>(&self, output: Output) -> Vec<T> {
+        self.from(output).into_iter().map(typed).collect()
+    }
+
+    /// Each message as its channel, its time and its CDR.
+    pub(crate) fn bytes(&self) -> Vec<(usize, i64, Vec<u8>)> {
+        self.published.iter().map(|it| (it.channel, it.time, it.message.encode())).collect()
+    }
+
+    /// What is not OK in the last diagnostics.
+    pub(crate) fn troubles(&self) -> String {
+        let last = self.on(|kind| kind == ChannelKind::Diagnostics).pop().unwrap();
+        let Message::DiagnosticArray(all) = &last.message else { unreachable!() };
+        let troubles = all.status.iter().filter(|it| it.level != Level::Ok);
+        troubles.map(|it| format!("{}: {}\n", it.name, it.message)).collect()
+    }
+}
+
+pub(crate) fn typed<T: Wire>(publication: &Publication) -> T {
+    headland_messages::decode(&publication.message.encode()).unwrap()
+}

@@ -1,0 +1,75 @@
+//! The same seed gives the same bytes, whatever else happens.
+
+use headland_sim::{Output, Reset, Snapshot, SnapshotError};
+
+use crate::bench::{Bench, SMALL};
+
+/// It backs over its own ruts, with samples and a command on their way at 1.5 s.
+fn scenario(more_sensors: &str) -> String {
+    format!(
+        "world: {{terrain: {{soil: dry_sand, roughness_m: 0.01}}, vineyard: {{rows: 2, vines_per_row: 4}}}}
+robots:
+  - sensors: {{{SMALL}, {more_sensors}}}
+    commands: [{{speed_mps: 0.6}}, {{at_s: 1.45, speed_mps: -0.6}}]
+faults:
+  - {{at_s: 1, sensor: camera, kind: delay, delay_s: 0.3}}
+  - {{at_s: 1, kind: link_delay, delay_s: 0.1}}"
+    )
+}
+
+#[test]
+fn threads_and_a_reset_change_no_byte() {
+    let mut bench = Bench::with_threads(&scenario(""), 4);
+    let first = bench.until(1.6).bytes();
+    assert!(first == Bench::new(&scenario("")).until(1.6).bytes());
+    bench.simulation.reset(Reset::ALL).unwrap();
+    assert!(first == bench.until(1.6).bytes());
+}
+
+#[test]
+fn another_sensor_changes_no_other() {
+    let samples = |more| {
+        let mut bench = Bench::new(&scenario(more));
+        bench.until(0.5);
+        let outputs = [Output::Imu, Output::Fix, Output::Colour, Output::Depth, Output::Points];
+        outputs.map(|it| Vec::from_iter(bench.from(it).iter().map(|it| it.message.encode())))
+    };
+    assert!(samples("") == samples("axles: {kind: wheel_odometry}"));
+}
+
+fn saved(bench: &mut Bench) -> Vec<u8> {
+    let mut file = Vec::new();
+    bench.simulation.snapshot(String::new()).write(&mut file).unwrap();
+    file
+}
+
+#[test]
+fn a_snapshot_goes_on_as_the_unbroken_run_does() {
+    let unbroken = Bench::new(&scenario("")).until(1.502).until(3.0).bytes();
+    let mut broken = Bench::with_threads(&scenario(""), 2);
+    let file = saved(broken.until(1.502));
+    assert!(unbroken == broken.until(3.0).bytes());
+
+    let mut resumed = Bench::new(&scenario(""));
+    resumed.simulation.restore(Snapshot::read(&file[..]).unwrap(), &[]).unwrap();
+    assert!(unbroken == resumed.until(3.0).bytes());
+}
+
+#[test]
+fn a_damaged_newer_or_foreign_snapshot_is_refused() {
+    let file = saved(Bench::new(&scenario("")).until(0.1));
+    for at in (0..file.len()).step_by(file.len() / 40) {
+        let mut flipped = file.clone();
+        flipped[at] ^= 0x10;
+        assert!(
+            Snapshot::read(&flipped[..]).is_err() && Snapshot::read(&file[..at]).is_err(),
+            "{at}"
+        );
+    }
+    let mut newer = file.clone();
+    newer[8] += 1;
+    assert!(matches!(Snapshot::read(&newer[..]), Err(SnapshotError::TooNew(2))));
+    let mut other = Bench::new(&scenario("gnss: {enabled: false}"));
+    let restored = other.simulation.restore(Snapshot::read(&file[..]).unwrap(), &[]);
+    assert!(matches!(restored, Err(SnapshotError::OtherScenario(_))));
+}
