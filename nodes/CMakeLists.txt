@@ -31,8 +31,9 @@ if(EXISTS "${stamp}")
 endif()
 file(WRITE "${stamp}" "${hashes}")
 
+# HEADLAND_CARGO_FLAGS is read at each build.
 add_custom_target(programs ALL
-  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS
+  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS sh -c [[exec "$@" $HEADLAND_CARGO_FLAGS]] sh
     "${CARGO}" build ${cargo_options} --workspace --bins
   WORKING_DIRECTORY "${root}"
   VERBATIM
