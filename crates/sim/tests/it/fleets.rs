@@ -51,8 +51,9 @@ robots:
   - {{pose: {{x_m: 0}}, sensors: {{{BLIND}}}, commands: [{{speed_mps: 0.8}}]}}
   - {{pose: {{x_m: 1.5, y_m: {leader_y_m}}}, sensors: {{{BLIND}}}, commands: [{{speed_mps: 0.8}}]}}"
         ));
+        // By then it has climbed out of the dent that the leader made when it set off.
         let [before, after] =
-            [2.8, 4.5].map(
+            [4.5, 6.0].map(
                 |time_s| bench.until(time_s).simulation.summary()[0].energy_ledger_j["compaction"],
             );
         after - before
