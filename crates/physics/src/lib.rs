@@ -10,6 +10,7 @@ mod kinematic;
 mod machine;
 mod multibody;
 mod placement;
+mod quads;
 mod step;
 mod suspension;
 

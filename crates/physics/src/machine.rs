@@ -243,6 +243,11 @@ impl Machine {
         self.multibody.link_motion(&state.configuration, link)
     }
 
+    #[inline]
+    pub fn joint_position(&self, state: &State, joint: usize) -> f64 {
+        self.multibody.couplings[joint].map_or(0.0, |it| it.position(&state.configuration))
+    }
+
     pub fn joint(&self, state: &State, joint: usize) -> JointReading {
         let Some(coupling) = self.multibody.couplings[joint] else {
             return JointReading::default();

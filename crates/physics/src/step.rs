@@ -1,5 +1,7 @@
 //! One step of a robot's mechanics.
 
+use fearless_simd::Level;
+use headland_model::geometry::DVec3;
 use headland_model::robot::Fidelity;
 use headland_model::world::World;
 use headland_terrain::Ruts;
@@ -8,7 +10,7 @@ use crate::contact::{Obstacles, PointContacts, Scratch, Stage, Traffic};
 use crate::drive::Applied;
 use crate::energy::Term;
 use crate::machine::{Machine, State};
-use crate::multibody::{Composite, Spring, System};
+use crate::multibody::{Composite, System, Wrench};
 
 /// A guide is a damper this stiff per kilogram of robot, so it holds its speed within a step.
 const GUIDE_RATE: f64 = 1e7;
@@ -43,11 +45,21 @@ pub enum Coordinate {
 /// Working memory, which carries nothing from step to step and can serve any number of robots.
 #[derive(Debug, Default)]
 pub struct Workspace {
+    /// The processor's own by default.
+    level: Option<Level>,
     system: System,
     subtrees: Vec<Composite>,
     motors: Vec<Applied>,
     tracks: Scratch,
     pub(crate) points: PointContacts,
+}
+
+impl Workspace {
+    /// Steps with only the instructions that every processor of this kind has. The results are
+    /// the same.
+    pub fn portable() -> Workspace {
+        Workspace { level: Some(Level::baseline()), ..Workspace::default() }
+    }
 }
 
 impl Machine {
@@ -133,7 +145,14 @@ impl Machine {
         work.points.find_obstacles(&self.solids, self.posture(state), obstacles, traffic);
         let State { configuration, lanes, footings, shears, hits, .. } = state;
         let (multibody, system) = (&self.multibody, &mut work.system);
-        let stage = &mut Stage { world, ruts: environment.ruts, multibody, configuration, system };
+        let stage = &mut Stage {
+            level: work.level.unwrap_or_else(Level::new),
+            world,
+            ruts: environment.ruts,
+            multibody,
+            configuration,
+            system,
+        };
         let mut feet = lanes.iter_mut().zip(footings.iter_mut());
         for (wheel, (lanes, footing)) in self.wheels.iter().zip(&mut feet) {
             *footing = wheel.apply(lanes, stage);
@@ -147,16 +166,19 @@ impl Machine {
 
     fn apply_guides(&self, state: &State, guides: &[Guide], system: &mut System) {
         for guide in guides {
-            let row = match guide.coordinate {
-                Coordinate::Travel(axis) => Some([(axis, 1.0)]),
-                Coordinate::Spin(axis) => Some([(3 + axis, 1.0)]),
-                Coordinate::Joint(joint) => self.multibody.couplings[joint].map(|it| it.row()),
-            };
-            let Some(row) = row else { continue };
-            let speed = state.configuration.speed_along(row) - guide.speed;
-            let damper =
-                Spring { speed, damping: GUIDE_RATE * self.mass_kg(), ..Spring::default() };
-            system.push_spring(Term::Shaft, row, damper);
+            let (mut wrench, mut row) = (Wrench::default(), None);
+            match guide.coordinate {
+                Coordinate::Travel(axis) => wrench.force = DVec3::AXES[axis],
+                Coordinate::Spin(axis) => wrench.moment = DVec3::AXES[axis],
+                Coordinate::Joint(joint) => {
+                    let Some(coupling) = self.multibody.couplings[joint] else { continue };
+                    [row] = coupling.row().map(Some);
+                }
+            }
+            let configuration = &state.configuration;
+            let speed = configuration.base_speed_along(wrench) + configuration.speed_along(row);
+            let damping = GUIDE_RATE * self.mass_kg();
+            system.push_wrench(Term::Shaft, wrench, row, damping * (guide.speed - speed), damping);
         }
     }
 }

@@ -127,18 +127,33 @@ impl Ruts {
 
     /// Lowers a cell. Soil never rises again, so a shallower value changes nothing.
     pub fn press(&mut self, index: [i32; 2], pressed: Cell) {
-        let old = self.cell(index);
-        if pressed.depth_m <= old.depth_m {
-            return;
+        self.press_all(&[(index, pressed)]);
+    }
+
+    /// Lowers many cells. It is fastest when those of one tile follow each other.
+    pub fn press_all(&mut self, cells: &[([i32; 2], Cell)]) {
+        let tile_of = |&(index, _): &([i32; 2], Cell)| split(index, TILE_BITS).0;
+        for cells in cells.chunk_by(|a, b| tile_of(a) == tile_of(b)) {
+            let old = self.tile(tile_of(&cells[0]));
+            let lowers = |&(index, pressed): &([i32; 2], Cell)| {
+                let [column, row] = split(index, TILE_BITS).1;
+                pressed.depth_m > old.map_or(0.0, |tile| tile.cells[row][column].depth_m)
+            };
+            let Some(first) = cells.iter().position(lowers) else { continue };
+            let (block, [column, row]) = split(tile_of(&cells[0]), BLOCK_BITS);
+            let block = Arc::make_mut(self.blocks.entry(block).or_default());
+            let untouched = || Arc::new(Tile { cells: Default::default(), deepest_m: 0.0 });
+            let tile = Arc::make_mut(block[row][column].get_or_insert_with(untouched));
+            for &(index, pressed) in &cells[first..] {
+                let [column, row] = split(index, TILE_BITS).1;
+                let cell = &mut tile.cells[row][column];
+                if pressed.depth_m > cell.depth_m {
+                    *cell = Cell { dug_m: pressed.dug_m.max(cell.dug_m), ..pressed };
+                    tile.deepest_m = tile.deepest_m.max(pressed.depth_m);
+                }
+            }
+            self.deepest_m = self.deepest_m.max(tile.deepest_m);
         }
-        let (tile, [column, row]) = split(index, TILE_BITS);
-        let (block, [tile_column, tile_row]) = split(tile, BLOCK_BITS);
-        let block = Arc::make_mut(self.blocks.entry(block).or_default());
-        let untouched = || Arc::new(Tile { cells: Default::default(), deepest_m: 0.0 });
-        let tile = Arc::make_mut(block[tile_row][tile_column].get_or_insert_with(untouched));
-        tile.cells[row][column] = Cell { dug_m: pressed.dug_m.max(old.dug_m), ..pressed };
-        tile.deepest_m = tile.deepest_m.max(pressed.depth_m);
-        self.deepest_m = self.deepest_m.max(pressed.depth_m);
     }
 }
 

@@ -23,8 +23,8 @@ pub struct Trial {
     pub ruts: Ruts,
     pub guides: Vec<Guide>,
     pub step_s: f64,
+    pub work: Workspace,
     obstacles: Obstacles,
-    work: Workspace,
 }
 
 /// The scenario with these keys for its one robot and its world.

@@ -13,17 +13,18 @@ mod solids;
 mod track;
 mod wheel;
 
+use fearless_simd::Level;
 use headland_model::world::World;
 use headland_terrain::Ruts;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use lane::{Lanes, Scratch};
+pub(crate) use lane::Lanes;
 pub(crate) use law::STANDARD_GRAVITY_MPS2;
 pub use obstacles::{Obstacle, Obstacles, Traffic};
 pub use points::Hit;
 pub(crate) use points::{PointContacts, Shears};
 pub(crate) use solids::{Posture, Solids};
-pub(crate) use track::Track;
+pub(crate) use track::{Scratch, Track};
 pub(crate) use wheel::Wheel;
 
 use crate::multibody::{Configuration, Multibody, System};
@@ -35,6 +36,7 @@ const MIN_SLIP_SPEED_MPS: f64 = 0.01;
 
 /// What every contact needs in one step.
 pub(crate) struct Stage<'a> {
+    pub(crate) level: Level,
     pub(crate) world: &'a World,
     pub(crate) ruts: &'a mut Ruts,
     pub(crate) multibody: &'a Multibody,

@@ -146,8 +146,19 @@ impl PointContacts {
             if let (Some(skids), Mount::Body { body, body_from_shape }) =
                 (&solid.skids, solid.mount)
             {
-                let pose = stage.configuration.frames[body].pose * body_from_shape;
-                self.find_skids(index, skids, pose, solids.point_area_m2, stage);
+                let (pose, relief) = (stage.configuration.frames[body].pose, &stage.world.relief);
+                let middle_m = stage.configuration.origin_m() + pose * skids.middle_m;
+                let (ground_m, gradient) = relief.height_and_gradient(middle_m.truncate());
+                let (above_m, is_plane) = (middle_m.z - ground_m, relief.is_plane());
+                let steepness = gradient.abs().element_sum() + if is_plane { 1.0 } else { 2.0 };
+                if above_m > skids.reach_m * steepness {
+                    continue;
+                }
+                let pose = pose * body_from_shape;
+                let up = pose.rotation.inverse() * (-gradient).extend(1.0);
+                if !is_plane || above_m <= up.abs().dot(skids.bounds.half_extents()) {
+                    self.find_skids(index, skids, pose, solids.point_area_m2, stage);
+                }
             }
         }
     }
@@ -161,17 +172,6 @@ impl PointContacts {
         stage: &Stage,
     ) {
         let (world, origin_m) = (stage.world, stage.configuration.origin_m());
-        let centre_m = origin_m + pose * skids.bounds.center();
-        let (ground_m, gradient) = world.relief.height_and_gradient(centre_m.truncate());
-        let half_m = skids.bounds.half_extents();
-        let reach_m = if world.relief.is_plane() {
-            (pose.rotation.inverse() * (-gradient).extend(1.0)).abs().dot(half_m)
-        } else {
-            half_m.length() * (2.0 + gradient.length())
-        };
-        if centre_m.z - reach_m > ground_m {
-            return;
-        }
         for (point, &skid_m) in skids.points_m.iter().enumerate() {
             let ball_m = pose * skid_m;
             let at_m = (origin_m + ball_m).truncate();
@@ -215,7 +215,8 @@ impl PointContacts {
             let axes = [touch.normal, along, touch.normal.cross(along)];
             let [normal_mps, along_mps, across_mps] = axes.map(|axis| {
                 fill_row(&mut self.row, solid.mount, touch, axis, tracks, stage);
-                configuration.speed_along(self.row.iter().copied())
+                configuration.base_speed_along(Wrench::at(touch.point_m, axis))
+                    + configuration.speed_along(self.row.iter().copied())
                     - touch.other_velocity_mps.dot(axis)
             });
             let pressure = touch.law.pressure(touch.depth_m, 0.0, -normal_mps, step_s);
@@ -240,7 +241,8 @@ impl PointContacts {
             ];
             for (axis, (term, force_n, impedance)) in axes.into_iter().zip(efforts) {
                 fill_row(&mut self.row, solid.mount, touch, axis, tracks, stage);
-                stage.system.push(term, self.row.iter().copied(), force_n, impedance);
+                let (wrench, row) = (Wrench::at(touch.point_m, axis), self.row.iter().copied());
+                stage.system.push_wrench(term, wrench, row, force_n, impedance);
             }
             if let Some(foot) = solid.foot {
                 let force_n = base.inverse()
@@ -262,7 +264,7 @@ impl Touch {
     }
 }
 
-/// The row of a unit force along `axis` at a point of contact.
+/// The joints' part of the row of a unit force along `axis` at a point of contact.
 fn fill_row(
     row: &mut Vec<(usize, f64)>,
     mount: Mount,
@@ -275,7 +277,9 @@ fn fill_row(
     let wrench = Wrench::at(touch.point_m, axis);
     row.clear();
     let (track, ends) = match mount {
-        Mount::Body { body, .. } => return row.extend(multibody.row(configuration, body, wrench)),
+        Mount::Body { body, .. } => {
+            return row.extend(multibody.joint_row(configuration, body, wrench));
+        }
         Mount::Wrap { track, roller } => (&tracks[track], [roller; 2]),
         Mount::Span { track, roller } => {
             (&tracks[track], [roller, (roller + 1) % tracks[track].rollers.len()])
@@ -287,7 +291,6 @@ fn fill_row(
     let share =
         (touch.point_m - axles_m[0]).dot(span_m) / span_m.length_squared().max(f64::MIN_POSITIVE);
     let share = share.clamp(0.0, 1.0);
-    row.extend(wrench.base_row());
     // Rollers run freely on the belt, so their arms take no shear.
     let pressure = axis.project_onto_normalized(touch.normal);
     for (end, share) in [1.0 - share, share].into_iter().enumerate() {

@@ -71,6 +71,9 @@ pub(super) struct Skids {
     pub(super) points_m: Vec<DVec3>,
     pub(super) radius_m: f64,
     pub(super) bounds: Aabb,
+    /// A ball around them all, in the body's frame.
+    pub(super) middle_m: DVec3,
+    pub(super) reach_m: f64,
     /// Of each point, on soft soil.
     pub(super) area_m2: f64,
     pub(super) laws: Vec<Law>,
@@ -106,7 +109,7 @@ impl Solid {
         let mount = |turn| Mount::Body { body: seat.body, body_from_shape: body_from_shape * turn };
         let friction =
             robot.link_friction.iter().find(|entry| entry.0 == link).map(|entry| entry.1);
-        let skids = Some(Skids::new(&collider.shape, friction, world)?);
+        let skids = Some(Skids::new(&collider.shape, body_from_shape, friction, world)?);
         Some(Solid { skids, ..Solid::new(link, &collider.shape, mount)? })
     }
 }
@@ -123,8 +126,13 @@ fn knobs(centre_m: DVec3, roller_m: f64, width_m: f64, base_from_link: Pose) -> 
 }
 
 impl Skids {
-    fn new(shape: &Shape, friction: Option<f64>, world: &World) -> Option<Skids> {
-        let whole = convex(shape, 0.0)?.0;
+    fn new(
+        shape: &Shape,
+        body_from_shape: Pose,
+        friction: Option<f64>,
+        world: &World,
+    ) -> Option<Skids> {
+        let (whole, turn) = convex(shape, 0.0)?;
         let bounds = whole.compute_local_aabb();
         let lattice =
             (0..27).map(|i| DVec3::new((i % 3).into(), (i / 3 % 3).into(), (i / 9).into()));
@@ -154,6 +162,8 @@ impl Skids {
         Some(Skids {
             area_m2: 2.0 * bounds.half_area() / points_m.len().max(6) as f64,
             laws: world.soils.soils.iter().map(law).collect(),
+            middle_m: body_from_shape * turn * bounds.center(),
+            reach_m: bounds.half_extents().length(),
             points_m,
             radius_m,
             bounds,

@@ -1,19 +1,21 @@
 //! A rigid wheel on the ground.
 
-use headland_model::geometry::{DVec2, DVec3};
+use headland_model::geometry::{DMat3, DVec2, DVec3};
 use headland_model::relief::Relief;
 use headland_model::robot;
 use headland_model::tree::Tree;
 use headland_model::world::World;
 
 use super::footprint::{Footprint, Heading, Mark};
-use super::lane::{LANE_OFFSETS, Lane, Lanes, Run, Station, Traction};
+use super::lane::{LANE_OFFSETS, Lane, Lanes, Run, Station, Traction, upstream};
 use super::law::Law;
 use super::{Footing, Stage};
 use crate::energy::Term;
 use crate::multibody::{Frame, Multibody, Wrench};
+use crate::quads::*;
 
-const STATIONS: usize = 16;
+/// Of stations, in each lane.
+const QUADS: usize = 4;
 /// The footprint's nodes in one radius.
 const NODES: f64 = 24.0;
 /// Stations reach this share of the radius ahead and behind. Beyond it the rim is near upright.
@@ -46,13 +48,20 @@ struct Stance<'a> {
 }
 
 /// The ground's forces on a wheel.
-#[derive(Default)]
 struct Resultant {
     pressure: Wrench,
     shear: Wrench,
     bulldozing: Wrench,
     normal_impedance: f64,
     shear_impedance: DVec2,
+}
+
+/// The same while they are added up: forward, left and up, about the wheel's centre.
+struct Sums<S: Simd> {
+    pressure: Wrenches<S>,
+    shear: Wrenches<S>,
+    bulldozing: Wrenches<S>,
+    impedances: [Quad<S>; 3],
 }
 
 impl Wheel {
@@ -77,27 +86,27 @@ impl Wheel {
 
     pub(crate) fn new_lanes(&self, world: &World) -> Lanes {
         let footprint = || Footprint::new(self.radius_m / NODES, self.radius_m, world);
-        LANE_OFFSETS.map(|_| Lane::new(STATIONS, footprint()))
+        LANE_OFFSETS.map(|_| Lane::new(QUADS, footprint()))
     }
 
     pub(crate) fn apply(&self, lanes: &mut Lanes, stage: &mut Stage) -> Footing {
         let origin_m = stage.configuration.origin_m();
         let stance =
             self.stance(&stage.configuration.frames[self.body], origin_m, &stage.world.relief);
-        let mut sum = Resultant::default();
-        for (lane, offset) in lanes.iter_mut().zip(LANE_OFFSETS) {
-            self.tread(lane, offset * self.width_m, &stance, stage, &mut sum);
-        }
+        let sum = dispatch!(stage.level, simd => self.tread(simd, lanes, &stance, stage));
         let bottom_m = stance.centre_m + stance.down_m;
         if sum.normal_impedance > 0.0 {
             let Stage { multibody, configuration, system, .. } = stage;
             let mut push = |term, wrench, force, impedance| {
-                system.push(term, multibody.row(configuration, self.body, wrench), force, impedance)
+                let row = multibody.joint_row(configuration, self.body, wrench);
+                system.push_wrench(term, wrench, row, force, impedance)
             };
             let along = |direction| Wrench::at(bottom_m, direction);
             push(Term::Compaction, sum.pressure, 1.0, 0.0);
             push(Term::Slip, sum.shear, 1.0, 0.0);
-            push(Term::Bulldozing, sum.bulldozing, 1.0, 0.0);
+            if sum.bulldozing.force != DVec3::ZERO {
+                push(Term::Bulldozing, sum.bulldozing, 1.0, 0.0);
+            }
             push(Term::Compaction, along(stance.up), 0.0, sum.normal_impedance);
             push(Term::Slip, along(stance.forward), 0.0, sum.shear_impedance.x);
             push(Term::Slip, along(stance.left), 0.0, sum.shear_impedance.y);
@@ -131,84 +140,169 @@ impl Wheel {
         Stance { frame, centre_m, axle, up, forward, left: up.cross(forward), down_m, depth_m }
     }
 
-    fn tread(
+    #[inline(always)]
+    fn tread<S: Simd>(
+        &self,
+        simd: S,
+        lanes: &mut Lanes,
+        stance: &Stance,
+        stage: &mut Stage,
+    ) -> Resultant {
+        let (none, impedances) = (Wrenches::new(simd), [splat(simd, 0.0); 3]);
+        let mut sums = Sums { pressure: none, shear: none, bulldozing: none, impedances };
+        for (lane, offset) in lanes.iter_mut().zip(LANE_OFFSETS) {
+            self.tread_lane(lane, offset * self.width_m, stance, stage, &mut sums);
+        }
+        let axes = DMat3::from_cols(stance.forward, stance.left, stance.up);
+        let [along, across, normal] = sums.impedances;
+        Resultant {
+            pressure: sums.pressure.total(&axes, stance.centre_m),
+            shear: sums.shear.total(&axes, stance.centre_m),
+            bulldozing: sums.bulldozing.total(&axes, stance.centre_m),
+            normal_impedance: normal.reduce_sum(),
+            shear_impedance: DVec2::new(along.reduce_sum(), across.reduce_sum()),
+        }
+    }
+
+    #[inline(always)]
+    fn tread_lane<S: Simd>(
         &self,
         lane: &mut Lane,
         left_m: f64,
         stance: &Stance,
         stage: &mut Stage,
-        sum: &mut Resultant,
+        sums: &mut Sums<S>,
     ) {
         let &Stance { frame, up, forward, left, down_m, .. } = stance;
-        let (radius_m, step_s) = (self.radius_m, stage.system.step_s());
+        let local =
+            |vector: DVec3| DVec3::new(vector.dot(forward), vector.dot(left), vector.dot(up));
+        let (simd, radius_m, step_s) =
+            (sums.impedances[0].simd, self.radius_m, stage.system.step_s());
         let centre_m = stance.centre_m + stance.axle * left_m;
-        let velocity_mps = frame.velocity_at(centre_m);
-        let (ground_mps, approach_mps) = (velocity_mps.dot(forward), -velocity_mps.dot(up));
+        let velocity_mps = local(frame.velocity_at(centre_m));
         let heading = Heading::new(stage.configuration.origin_m() + centre_m + down_m, forward);
-        lane.footprint.follow(heading, ground_mps * step_s, stage.world, stage.ruts);
+        lane.footprint.follow(heading, velocity_mps.x * step_s, stage.world, stage.ruts);
 
-        let deepest_m = stance.depth_m - stance.axle.dot(up) * left_m;
-        if deepest_m <= 0.0 {
+        let offset_m = local(stance.axle) * left_m;
+        let rim =
+            Rim { radius_m, per_radius: radius_m.recip(), depth_m: stance.depth_m - offset_m.z };
+        if rim.depth_m <= 0.0 {
             return lane.lift();
         }
-        let cosine_at = |ahead_m: f64| (1.0 - (ahead_m / radius_m).powi(2)).max(0.0).sqrt();
-        let depth_at = |ahead_m: f64| deepest_m - radius_m * (1.0 - cosine_at(ahead_m));
-        let sunk_m = deepest_m.min(radius_m);
+        let sunk_m = rim.depth_m.min(radius_m);
         let reach_m = (sunk_m * (2.0 * radius_m - sunk_m)).sqrt().min(MAX_REACH * radius_m);
         let chord = [-reach_m, reach_m];
-        let [rear_m, front_m] = lane.footprint.touching(chord, lane.rebound_m, depth_at);
-
-        // Each station's sine and cosine, of its angle ahead of straight down.
-        let pitch_m = (front_m - rear_m) / STATIONS as f64;
-        let angles: [DVec2; STATIONS] = std::array::from_fn(|index| {
-            let ahead_m = front_m - (index as f64 + 0.5) * pitch_m;
-            DVec2::new(ahead_m / radius_m, cosine_at(ahead_m))
-        });
-        let spoke_m = |angle: DVec2| forward * (angle.x * radius_m) + down_m * angle.y;
-        let tangent = |angle: DVec2| forward * angle.y + up * angle.x;
-        let mut stations = angles.map(|angle| {
-            let slip_mps = velocity_mps + frame.spin_radps.cross(spoke_m(angle));
-            Station {
-                ahead_m: angle.x * radius_m,
-                depth_m: deepest_m - radius_m * (1.0 - angle.y),
-                length_m: pitch_m / angle.y,
-                slip_mps: DVec2::new(slip_mps.dot(tangent(angle)), slip_mps.dot(left)),
-                approach_mps,
-            }
-        });
-        let (laws, width_m) = (&self.laws[..], self.width_m / 2.0);
-        let run = Run { laws, width_m, tread_mps: self.tread_mps(stance), ground_mps, step_s };
-        centre_slip(&mut stations, run.tread_mps);
-        let mut tractions = [Traction::default(); STATIONS];
-        lane.tread(run, &stations, &mut tractions);
-        lane.footprint.press(
-            chord.map(|end_m| end_m + (radius_m / NODES).copysign(end_m)),
-            laws,
-            depth_at,
+        let [rear_m, front_m] = lane.footprint.touching(
+            simd,
+            chord,
+            lane.rebound_m,
+            #[inline(always)]
+            |ahead_m| rim.at(ahead_m).depth_m,
         );
-        let mark = Mark { heading, stretch: chord, width_m, depth_m: deepest_m };
-        lane.footprint.commit(mark, laws, stage.ruts);
 
-        for (angle, traction) in angles.into_iter().zip(tractions) {
-            let point_m = centre_m + spoke_m(angle);
-            let inward = up * angle.y - forward * angle.x;
-            sum.pressure += Wrench::at(point_m, inward * traction.normal_n);
-            let shear_n = tangent(angle) * traction.shear_n.x + left * traction.shear_n.y;
-            sum.shear += Wrench::at(point_m, shear_n);
-            sum.bulldozing += Wrench::at(point_m, left * traction.bulldozing_n);
-            sum.normal_impedance += traction.normal_impedance;
-            sum.shear_impedance += traction.shear_impedance;
+        let (spin_radps, down_m) = (local(frame.spin_radps), local(down_m));
+        // How the rim moves about the centre, a radius ahead of it and at its lowest point.
+        let (ahead_mps, down_mps) =
+            (spin_radps.cross(DVec3::X * radius_m), spin_radps.cross(down_m));
+        let pitch_m = (front_m - rear_m) / (QUADS * QUAD) as f64;
+        let mut stations = [Station::default(); QUADS];
+        let mut angles = [[middles(simd); 2]; QUADS];
+        for (quad, (station, angle)) in stations.iter_mut().zip(&mut angles).enumerate() {
+            let ahead_m = front_m - (middles(simd) + (quad * QUAD) as f64) * pitch_m;
+            let OnRim { sine, cosine, depth_m } = rim.at(ahead_m);
+            let forward_mps = cosine * down_mps.x + velocity_mps.x;
+            let left_mps = sine * ahead_mps.y + cosine * down_mps.y + velocity_mps.y;
+            let up_mps = sine * ahead_mps.z + cosine * down_mps.z + velocity_mps.z;
+            *angle = [sine, cosine];
+            *station = Station {
+                ahead_m: *ahead_m,
+                depth_m: *depth_m,
+                length_m: *(pitch_m / cosine),
+                slip_mps: [*(forward_mps * cosine + up_mps * sine), *left_mps],
+                approach_mps: *splat(simd, -velocity_mps.z),
+            };
         }
+        let (laws, width_m, tread_mps) =
+            (&self.laws[..], self.width_m / 2.0, self.tread_mps(stance));
+        centre_slip(simd, &mut stations, tread_mps);
+        lane.tread(
+            simd,
+            Run { laws, width_m, tread_mps, ground_mps: velocity_mps.x, step_s },
+            &stations,
+            #[inline(always)]
+            |quad, traction: &Traction<Quad<S>>| {
+                let [sine, cosine] = angles[quad];
+                let (left_m, up_m) =
+                    (cosine * down_m.y + offset_m.y, cosine * down_m.z + offset_m.z);
+                sums.add([sine * radius_m, left_m, up_m], [sine, cosine], traction);
+            },
+        );
+        if lane.footprint.remembers() {
+            lane.footprint.press(
+                simd,
+                chord.map(|end_m| end_m + (radius_m / NODES).copysign(end_m)),
+                laws,
+                #[inline(always)]
+                |ahead_m| rim.at(ahead_m).depth_m,
+            );
+            let mark = Mark { heading, stretch: chord, width_m, depth_m: rim.depth_m };
+            lane.footprint.commit(simd, mark, laws, stage.ruts);
+        }
+    }
+}
+
+/// A lane's circle, whose lowest point is `depth_m` below the virgin surface.
+struct Rim {
+    radius_m: f64,
+    per_radius: f64,
+    depth_m: f64,
+}
+
+/// Points of a rim, by their angle ahead of straight down.
+struct OnRim<S: Simd> {
+    sine: Quad<S>,
+    cosine: Quad<S>,
+    depth_m: Quad<S>,
+}
+
+impl Rim {
+    #[inline(always)]
+    fn at<S: Simd>(&self, ahead_m: Quad<S>) -> OnRim<S> {
+        let sine = ahead_m * self.per_radius;
+        let cosine = (1.0 - sine * sine).max(0.0).sqrt();
+        OnRim { sine, cosine, depth_m: self.depth_m - (1.0 - cosine) * self.radius_m }
+    }
+}
+
+impl<S: Simd> Sums<S> {
+    /// Pressure is radial, and shear tangential.
+    #[inline(always)]
+    fn add(&mut self, point_m: [Quad<S>; 3], [sine, cosine]: [Quad<S>; 2], it: &Traction<Quad<S>>) {
+        self.pressure.add(point_m, 0, -sine * it.normal_n);
+        self.pressure.add(point_m, 2, cosine * it.normal_n);
+        self.shear.add(point_m, 0, cosine * it.shear_n[0]);
+        self.shear.add(point_m, 1, it.shear_n[1]);
+        self.shear.add(point_m, 2, sine * it.shear_n[0]);
+        self.bulldozing.add(point_m, 1, it.bulldozing_n);
+        self.impedances[0] += it.shear_impedance[0];
+        self.impedances[1] += it.shear_impedance[1];
+        self.impedances[2] += it.normal_impedance;
     }
 }
 
 /// Tread gathers shear on its way from one station to the next, so each station takes the slip
 /// midway. With its own slip the scheme is first order, and torque at low slip is 6 % short.
-fn centre_slip(stations: &mut [Station; STATIONS], tread_mps: f64) {
-    let slips_mps = stations.map(|station| station.slip_mps.x);
-    let downstream = usize::from(tread_mps > 0.0);
-    for (station, pair) in stations[downstream..].iter_mut().zip(slips_mps.windows(2)) {
-        station.slip_mps.x = pair[0].midpoint(pair[1]);
+#[inline(always)]
+fn centre_slip<S: Simd>(simd: S, stations: &mut [Station<Four>; QUADS], tread_mps: f64) {
+    let is_forward = tread_mps > 0.0;
+    // The station at which the tread enters keeps its own.
+    let (first, last) = (stations[0].slip_mps[0][0], stations[QUADS - 1].slip_mps[0][QUAD - 1]);
+    let mut next = *splat(simd, if is_forward { first } else { last });
+    for turn in 0..QUADS {
+        let slip_mps = &mut stations[if is_forward { turn } else { QUADS - 1 - turn }].slip_mps[0];
+        let own = load(simd, *slip_mps);
+        *slip_mps = *((own + upstream(own, next, is_forward)) * 0.5);
+        next = *own;
     }
 }
 

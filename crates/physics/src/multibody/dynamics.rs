@@ -21,9 +21,15 @@ pub(crate) struct Composite {
 }
 
 impl Composite {
+    #[inline(always)]
     fn new(inertial: &Inertial, frame: &Frame, acceleration: DVec3, spin_rate: DVec3) -> Composite {
-        let placed = inertial.transformed(frame.pose);
-        let arm_m = placed.centre_m - frame.pose.translation;
+        let axes = DMat3::from_quat(frame.pose.rotation);
+        let arm_m = axes * inertial.centre_m;
+        let placed = Inertial {
+            mass_kg: inertial.mass_kg,
+            centre_m: frame.pose.translation + arm_m,
+            inertia_kgm2: axes * inertial.inertia_kgm2 * axes.transpose(),
+        };
         let force = placed.mass_kg * carried(acceleration, spin_rate, frame.spin_radps, arm_m);
         let mut upkeep = Wrench::at(placed.centre_m, force);
         upkeep.moment += placed.inertia_kgm2 * spin_rate
@@ -75,19 +81,18 @@ impl Multibody {
             let (dof, momentum) = (hinge.coupling.dof, subtree.momentum(frame.turn, frame.slide));
             system.add_force(dof, -frame.project(subtree.upkeep));
             system.add_mass(dof, dof, frame.project(momentum));
-            for (inner, mass) in self.row(configuration, hinge.parent, momentum) {
+            system.add_momentum(dof, momentum);
+            for (inner, mass) in self.joint_row(configuration, hinge.parent, momentum) {
                 system.add_mass(dof, inner, mass);
                 system.add_mass(inner, dof, mass);
             }
             subtrees[hinge.parent].absorb(&subtree);
         }
         let whole = &subtrees[0];
-        for (dof, upkeep) in whole.upkeep.base_row() {
+        for (dof, upkeep) in whole.upkeep.to_array().into_iter().enumerate() {
             let axis = DVec3::AXES[dof % 3];
             let (turn, slide) = if dof < 3 { (DVec3::ZERO, axis) } else { (axis, DVec3::ZERO) };
-            for (other, mass) in whole.momentum(turn, slide).base_row() {
-                system.add_mass(dof, other, mass);
-            }
+            system.add_momentum(dof, whole.momentum(turn, slide));
             system.add_force(dof, -upkeep);
         }
         for (dof, &inertia) in self.armature.iter().enumerate().skip(BASE_DOFS) {

@@ -45,9 +45,9 @@ impl Wrench {
 
     /// What it does to the base's six velocities.
     #[inline]
-    pub(crate) fn base_row(self) -> impl Iterator<Item = (usize, f64)> {
+    pub(crate) fn to_array(self) -> [f64; BASE_DOFS] {
         let Wrench { force, moment } = self;
-        [force.x, force.y, force.z, moment.x, moment.y, moment.z].into_iter().enumerate()
+        [force.x, force.y, force.z, moment.x, moment.y, moment.z]
     }
 }
 
@@ -111,6 +111,12 @@ impl Configuration {
     pub(crate) fn speed_along(&self, row: impl IntoIterator<Item = (usize, f64)>) -> f64 {
         row.into_iter().map(|(dof, weight)| weight * self.velocities[dof]).sum()
     }
+
+    /// The base's part of the speed along a wrench's row.
+    #[inline]
+    pub(crate) fn base_speed_along(&self, wrench: Wrench) -> f64 {
+        self.speed_along(wrench.to_array().into_iter().enumerate())
+    }
 }
 
 impl Multibody {
@@ -166,18 +172,7 @@ impl Multibody {
         self.update_frames(configuration);
     }
 
-    /// What a wrench on a body does to each velocity: its row of the system.
-    #[inline]
-    pub(crate) fn row<'a>(
-        &'a self,
-        configuration: &'a Configuration,
-        body: usize,
-        wrench: Wrench,
-    ) -> impl Iterator<Item = (usize, f64)> + 'a {
-        wrench.base_row().chain(self.joint_row(configuration, body, wrench))
-    }
-
-    /// The joints' part of [`Self::row`].
+    /// What a wrench on a body does to each joint between it and the base.
     #[inline]
     pub(crate) fn joint_row<'a>(
         &'a self,

@@ -6,17 +6,25 @@
 //! (M + h Σ z JᵀJ) Δv = h (Σ f₀ Jᵀ + weight and inertial forces).
 //!
 //! A spring k and damper c have z = c + h k, which is implicit Euler and stable at any stiffness.
+//!
+//! A row's six entries for the base are a wrench, and dense. Its entries for joints are a list.
 
 use std::ops::Range;
 
+use super::{BASE_DOFS, Wrench};
 use crate::energy::{Ledger, Term};
 
+type Six = [f64; BASE_DOFS];
+
+/// Only the lower triangle of the matrix is read.
 #[derive(Debug, Default)]
 pub(crate) struct System {
-    size: usize,
     step_s: f64,
-    /// Row by row.
-    matrix: Vec<f64>,
+    base: [Six; BASE_DOFS],
+    /// For each joint, its row's entries for the base.
+    borders: Vec<Six>,
+    /// The joints' block, row by row.
+    joints: Vec<f64>,
     /// The impulses until [`Self::solve`], and Δv after it.
     change: Vec<f64>,
     efforts: Vec<Effort>,
@@ -26,6 +34,7 @@ pub(crate) struct System {
 #[derive(Debug)]
 struct Effort {
     term: Term,
+    base: Option<Six>,
     row: Range<usize>,
     force: f64,
     impedance: f64,
@@ -34,13 +43,28 @@ struct Effort {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct EffortId(usize);
 
+#[inline(always)]
+fn add_scaled(sum: &mut [f64], values: &Six, factor: f64) {
+    let sum: &mut Six = sum.first_chunk_mut().expect("the base has six entries");
+    *sum = std::array::from_fn(|index| sum[index] + values[index] * factor);
+}
+
+#[inline(always)]
+fn dot(a: &Six, b: &[f64]) -> f64 {
+    let b = &b[..BASE_DOFS];
+    (a[0] * b[0] + a[2] * b[2] + a[4] * b[4]) + (a[1] * b[1] + a[3] * b[3] + a[5] * b[5])
+}
+
 impl System {
     pub(crate) fn begin(&mut self, size: usize, step_s: f64) {
-        (self.size, self.step_s) = (size, step_s);
-        for (values, length) in [(&mut self.matrix, size * size), (&mut self.change, size)] {
+        (self.step_s, self.base) = (step_s, Default::default());
+        let joints = size - BASE_DOFS;
+        for (values, length) in [(&mut self.joints, joints * joints), (&mut self.change, size)] {
             values.clear();
             values.resize(length, 0.0);
         }
+        self.borders.clear();
+        self.borders.resize(joints, Six::default());
         self.efforts.clear();
         self.rows.clear();
     }
@@ -49,9 +73,20 @@ impl System {
         self.step_s
     }
 
+    /// Adds the momentum that a unit speed of a coordinate gives the whole robot.
+    #[inline]
+    pub(super) fn add_momentum(&mut self, dof: usize, momentum: Wrench) {
+        let line = match dof.checked_sub(BASE_DOFS) {
+            Some(joint) => &mut self.borders[joint],
+            None => &mut self.base[dof],
+        };
+        add_scaled(line, &momentum.to_array(), 1.0);
+    }
+
+    /// Both coordinates are joints.
     #[inline]
     pub(super) fn add_mass(&mut self, row: usize, column: usize, mass: f64) {
-        self.matrix[row * self.size + column] += mass;
+        self.joints[(row - BASE_DOFS) * self.borders.len() + column - BASE_DOFS] += mass;
     }
 
     #[inline]
@@ -59,7 +94,7 @@ impl System {
         self.change[dof] += force * self.step_s;
     }
 
-    /// Adds an effort whose work is booked under `term`.
+    /// Adds an effort on joints alone, whose work is booked under `term`.
     #[inline]
     pub(crate) fn push(
         &mut self,
@@ -70,20 +105,54 @@ impl System {
     ) -> EffortId {
         let start = self.rows.len();
         row.into_iter().for_each(|entry| self.rows.push(entry));
-        let row = &self.rows[start..];
+        let (row, size) = (&self.rows[start..], self.borders.len());
         for &(dof, weight) in row {
             self.change[dof] += weight * force * self.step_s;
             if impedance != 0.0 {
                 let mass = weight * impedance * self.step_s;
-                let line = &mut self.matrix[dof * self.size..][..self.size];
-                row.iter().for_each(|&(other, weight)| line[other] += mass * weight);
+                let line = &mut self.joints[(dof - BASE_DOFS) * size..][..size];
+                row.iter().for_each(|&(other, weight)| line[other - BASE_DOFS] += mass * weight);
             }
         }
-        self.efforts.push(Effort { term, row: start..self.rows.len(), force, impedance });
+        self.efforts.push(Effort {
+            term,
+            base: None,
+            row: start..self.rows.len(),
+            force,
+            impedance,
+        });
         EffortId(self.efforts.len() - 1)
     }
 
+    /// Adds an effort that is a multiple of a wrench on the robot, and of what that does to joints.
+    #[inline]
+    pub(crate) fn push_wrench(
+        &mut self,
+        term: Term,
+        wrench: Wrench,
+        row: impl IntoIterator<Item = (usize, f64)>,
+        force: f64,
+        impedance: f64,
+    ) {
+        let EffortId(index) = self.push(term, row, force, impedance);
+        let (effort, base) = (&mut self.efforts[index], wrench.to_array());
+        effort.base = Some(base);
+        if force != 0.0 {
+            add_scaled(&mut self.change, &base, force * self.step_s);
+        }
+        if impedance != 0.0 {
+            let mass = impedance * self.step_s;
+            for (line, weight) in self.base.iter_mut().zip(base) {
+                add_scaled(line, &base, weight * mass);
+            }
+            for &(dof, weight) in &self.rows[effort.row.clone()] {
+                add_scaled(&mut self.borders[dof - BASE_DOFS], &base, weight * mass);
+            }
+        }
+    }
+
     /// Adds a spring and damper that lengthens along `row`.
+    #[inline]
     pub(crate) fn push_spring(
         &mut self,
         term: Term,
@@ -97,28 +166,39 @@ impl System {
     /// Finds Δv by symmetric elimination from the last coordinate to the first. Limbs go before
     /// the base that joins them, so the zeros between them stay zeros and are skipped.
     pub(crate) fn solve(&mut self) {
-        let size = self.size;
-        for last in (1..size).rev() {
-            let (earlier, pivot_line) = self.matrix.split_at_mut(last * size);
-            let inverse = pivot_line[last].recip();
-            for (row, line) in earlier.chunks_exact_mut(size).enumerate() {
-                if pivot_line[row] != 0.0 {
-                    let factor = pivot_line[row] * inverse;
-                    line[..=row].iter_mut().zip(&*pivot_line).for_each(|(a, b)| *a -= factor * b);
-                    self.change[row] -= factor * self.change[last];
-                }
+        let size = self.borders.len();
+        let (base_change, change) = self.change.split_at_mut(BASE_DOFS);
+        for last in (0..size).rev() {
+            let (earlier, pivot_line) = self.joints.split_at_mut(last * size);
+            let (inverse, border) = (pivot_line[last].recip(), self.borders[last]);
+            pivot_line[last] = inverse;
+            for (row, &entry) in pivot_line[..last].iter().enumerate().filter(|it| *it.1 != 0.0) {
+                let (factor, line) = (entry * inverse, &mut earlier[row * size..][..=row]);
+                line.iter_mut().zip(&*pivot_line).for_each(|(a, b)| *a -= factor * b);
+                add_scaled(&mut self.borders[row], &border, -factor);
+                change[row] -= factor * change[last];
             }
+            for (line, entry) in self.base.iter_mut().zip(border) {
+                add_scaled(line, &border, -entry * inverse);
+            }
+            add_scaled(base_change, &border, -change[last] * inverse);
         }
-        for (row, line) in self.matrix.chunks_exact(size).enumerate() {
-            let known: f64 = line.iter().zip(&self.change[..row]).map(|(a, b)| a * b).sum();
-            self.change[row] = (self.change[row] - known) / line[row];
+        solve_base(self.base, base_change);
+        for (row, border) in self.borders.iter().enumerate() {
+            let line = &self.joints[row * size..][..=row];
+            let known: f64 = line.iter().zip(&change[..row]).map(|(a, b)| a * b).sum();
+            change[row] = (change[row] - dot(border, base_change) - known) * line[row];
         }
     }
 
     /// After [`Self::solve`]: the force that acted, and its work at the step's mean velocity.
+    #[inline]
     pub(crate) fn outcome(&self, id: EffortId, old_velocities: &[f64]) -> (f64, f64) {
         let effort = &self.efforts[id.0];
-        let (mut speed, mut change) = (0.0, 0.0);
+        let (mut speed, mut change) = match &effort.base {
+            Some(base) => (dot(base, old_velocities), dot(base, &self.change)),
+            None => (0.0, 0.0),
+        };
         for &(dof, weight) in &self.rows[effort.row.clone()] {
             speed += weight * old_velocities[dof];
             change += weight * self.change[dof];
@@ -139,6 +219,24 @@ impl System {
             }
         }
         velocities.iter_mut().zip(&self.change).for_each(|(velocity, change)| *velocity += change);
+    }
+}
+
+/// The same elimination for the base's dense block.
+fn solve_base(mut matrix: [Six; BASE_DOFS], change: &mut [f64]) {
+    let (change, mut inverses) = (&mut change[..BASE_DOFS], Six::default());
+    for last in (0..BASE_DOFS).rev() {
+        let pivot_line = matrix[last];
+        inverses[last] = pivot_line[last].recip();
+        for row in 0..last {
+            let factor = pivot_line[row] * inverses[last];
+            add_scaled(&mut matrix[row], &pivot_line, -factor);
+            change[row] -= factor * change[last];
+        }
+    }
+    for row in 0..BASE_DOFS {
+        let known: f64 = matrix[row].iter().zip(&change[..row]).map(|(a, b)| a * b).sum();
+        change[row] = (change[row] - known) * inverses[row];
     }
 }
 

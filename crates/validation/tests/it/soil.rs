@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use headland_model::geometry::DVec2;
 use headland_model::scenario::{Model, Start};
-use headland_physics::{Target, Term};
+use headland_physics::{Target, Term, Workspace};
 use headland_validation::{Trial, field, model, rigs, soil, textbook, twist};
 
 use crate::{ROBOTS, assert_within};
@@ -245,4 +245,19 @@ fn bulldozing_resists_a_turn_and_grousers_help_a_climb() {
         5.0,
     );
     assert!(on.position_m().x > off.position_m().x + 0.01);
+}
+
+#[test]
+fn every_simd_level_drives_to_the_same_state_across_soils() {
+    let world =
+        "terrain: {patches: [{soil: dry_sand, polygon_m: [[0.2, -5], [5, -5], [5, 5], [0.2, 5]]}]}";
+    for robot in ROBOTS {
+        let [own, portable] = [Workspace::default(), Workspace::portable()].map(|work| {
+            let mut trial = Trial::new(robot, world);
+            trial.work = work;
+            trial.drive(&twist(0.5, 0.2), 3.0);
+            (trial.state, trial.ruts)
+        });
+        assert!(own == portable && !own.1.is_empty(), "{robot}");
+    }
 }

@@ -1,5 +1,7 @@
 //! The contact law: pressure from sinkage, and shear from slip.
 
+mod fast;
+
 use headland_model::geometry::DVec2;
 use headland_model::robot::Tread;
 use headland_model::soil::Soil;
@@ -31,11 +33,11 @@ pub(crate) struct Law {
 
 /// A pressure that falls by `impedance` for each m/s by which the approach slows in this step.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Pressure {
-    pub(super) pa: f64,
-    pub(super) impedance: f64,
+pub(super) struct Pressure<T = f64> {
+    pub(super) pa: T,
+    pub(super) impedance: T,
     /// How far the surface would spring back.
-    pub(super) rebound_m: f64,
+    pub(super) rebound_m: T,
 }
 
 /// How much of the soil's strength the slip so far has called up, along and across the tread.
@@ -48,12 +50,20 @@ pub(super) struct Shear {
 
 /// The share of the soil's strength that opposes the slip, and how it rises per m/s of slip.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Grip {
-    pub(super) share: DVec2,
-    pub(super) impedance: DVec2,
+pub(super) struct Grip<T = DVec2> {
+    pub(super) share: T,
+    pub(super) impedance: T,
 }
 
 impl Shear {
+    pub(super) fn from_array([along, across, peak]: [f64; 3]) -> Shear {
+        Shear { mobilised: DVec2::new(along, across), peak }
+    }
+
+    pub(super) fn to_array(self) -> [f64; 3] {
+        [self.mobilised.x, self.mobilised.y, self.peak]
+    }
+
     #[inline]
     pub(super) fn lerp(self, other: Shear, share: f64) -> Shear {
         Shear {

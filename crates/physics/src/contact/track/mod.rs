@@ -5,20 +5,23 @@
 //! rollers at its ends by the lever rule. Rollers run freely on the belt, so shear goes past their
 //! arms to the hull, and along the belt to the sprocket.
 
-use headland_model::geometry::{DVec2, DVec3};
+mod run;
+
+use headland_model::geometry::{DMat3, DVec2, DVec3};
 use headland_model::robot;
 use headland_model::world::World;
 
+use self::run::LowerRun;
 use super::belt::{Belt, Roller, wrap_rad};
-use super::footprint::{Footprint, Heading, Mark, Stretch};
-use super::lane::{LANE_OFFSETS, Lane, Lanes, Run, Scratch, Station, Traction};
+use super::footprint::Footprint;
+use super::lane::{LANE_OFFSETS, Lane, Lanes};
 use super::law::Law;
 use super::wheel::smooth_normal;
 use super::{Footing, Stage};
 use crate::energy::Term;
-use crate::multibody::{Configuration, Frame, Multibody, Spring, Wrench};
+use crate::multibody::{Configuration, Multibody, Spring, Wrench};
+use crate::quads::dispatch;
 
-const STATIONS_PER_FACET: usize = 4;
 /// The ground is taken as straight under a facet, so long spans are divided.
 const FACETS_PER_RUN: f64 = 7.0;
 /// So are the arcs around rollers.
@@ -28,8 +31,6 @@ const NODES: f64 = 64.0;
 /// The belt's damping over its stiffness. Undamped, a belt that snaps taut goes on bouncing.
 const BELT_RELAXATION_S: f64 = 0.005;
 const NEGLIGIBLE: f64 = 0.01;
-/// The sine of the roll beyond which a robot lies on its axles' ends, and not on its belts.
-const MAX_ROLL: f64 = 0.95;
 
 #[derive(Debug)]
 pub(crate) struct Track {
@@ -50,7 +51,7 @@ pub(crate) struct Track {
 
 /// An end of a facet, in the middle of the belt's width.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Vertex {
+struct Vertex {
     /// From the base's origin.
     point_m: DVec3,
     /// With its roller.
@@ -58,14 +59,11 @@ pub(super) struct Vertex {
     /// It hangs between this roller and the next, `share` of the way along.
     roller: usize,
     share: f64,
-    /// For the lane in hand.
-    ahead_m: f64,
-    depth_m: f64,
 }
 
 /// The part of the ground's pressure and impedance that one roller takes.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct RollerLoad {
+#[derive(Clone, Copy, Debug)]
+struct RollerLoad {
     force_n: DVec3,
     normal_impedance: f64,
     /// Of facets that slope, and so press forward or back as well as down.
@@ -74,10 +72,10 @@ pub(super) struct RollerLoad {
 }
 
 /// The ground's whole force on a track.
-#[derive(Default)]
 struct Resultant {
-    /// Of pressure, shear and bulldozing.
-    wrenches: [Wrench; 3],
+    pressure: Wrench,
+    shear: Wrench,
+    bulldozing: Wrench,
     /// Forward along the belt.
     thrust_n: f64,
     thrust_impedance: f64,
@@ -92,7 +90,30 @@ struct Stance {
     up: DVec3,
     forward: DVec3,
     left: DVec3,
+    /// The rollers' axis, to the left.
+    axle: DVec3,
     belt_mps: f64,
+}
+
+impl Stance {
+    #[inline]
+    fn axes(&self) -> DMat3 {
+        DMat3::from_cols(self.forward, self.left, self.up)
+    }
+
+    /// A vector's parts forward, left and up.
+    #[inline]
+    fn local(&self, vector: DVec3) -> DVec3 {
+        DVec3::new(vector.dot(self.forward), vector.dot(self.left), vector.dot(self.up))
+    }
+}
+
+/// Space for the tracks' geometry, kept between steps so that stepping allocates nothing.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    belt: Belt,
+    vertices: Vec<Vertex>,
+    run: LowerRun,
 }
 
 impl Track {
@@ -143,7 +164,7 @@ impl Track {
         let vertices: usize =
             self.divisions.iter().map(|(corners, facets)| corners + facets - 1).sum();
         let footprint = || Footprint::new(self.run_m / NODES, self.run_m * 0.55, world);
-        LANE_OFFSETS.map(|_| Lane::new((vertices - 1) * STATIONS_PER_FACET, footprint()))
+        LANE_OFFSETS.map(|_| Lane::new(vertices - 1, footprint()))
     }
 
     pub(crate) fn apply(
@@ -157,16 +178,11 @@ impl Track {
         self.apply_tension(&scratch.belt, stage);
         self.find_vertices(configuration, scratch);
         let stance = self.stance(&scratch.belt, stage);
-        scratch.loads.clear();
-        scratch.loads.resize(self.divisions.len() + 1, RollerLoad::default());
-        let mut sum = Resultant::default();
-        for (lane, offset) in lanes.iter_mut().zip(LANE_OFFSETS) {
-            let left_m = scratch.belt.left * (offset * self.width_m);
-            self.tread(lane, left_m, &stance, stage, scratch, &mut sum);
-        }
+        let Scratch { vertices, run, .. } = scratch;
+        let sum = dispatch!(stage.level, simd => run.tread(simd, self, (vertices, &stance), lanes, stage));
         self.push_loads(&sum, &stance, stage, scratch);
 
-        let force_n = sum.wrenches[0].force + sum.wrenches[1].force;
+        let force_n = sum.pressure.force + sum.shear.force;
         let mut footing = Footing {
             load_n: force_n.dot(stance.up),
             pull_n: force_n.dot(stance.forward),
@@ -220,8 +236,6 @@ impl Track {
                     velocity_mps: centre_mps + configuration.frames[0].spin_radps.cross(spoke_m),
                     roller,
                     share: 0.0,
-                    ahead_m: 0.0,
-                    depth_m: 0.0,
                 };
                 if let Some(&from) = vertices.last().filter(|_| corner == 0) {
                     vertices.extend((1..facets_before).map(|facet| {
@@ -247,80 +261,40 @@ impl Track {
             up,
             forward,
             left: up.cross(forward),
+            axle: belt.left,
             belt_mps: stage.configuration.speed_along([self.travel]),
         }
-    }
-
-    fn tread(
-        &self,
-        lane: &mut Lane,
-        left_m: DVec3,
-        stance: &Stance,
-        stage: &mut Stage,
-        scratch: &mut Scratch,
-        sum: &mut Resultant,
-    ) {
-        let (origin_m, step_s) = (stage.configuration.origin_m(), stage.system.step_s());
-        let base = &stage.configuration.frames[0];
-        let anchor_m = stance.middle_m + left_m;
-        let ground_mps = base.velocity_at(anchor_m).dot(stance.forward);
-        let mut deepest_m = 0f64;
-        for vertex in &mut scratch.vertices {
-            let point_m = origin_m + vertex.point_m + left_m;
-            vertex.ahead_m = (vertex.point_m - stance.middle_m).dot(stance.forward);
-            vertex.depth_m =
-                (stage.world.relief.height_m(point_m.truncate()) - point_m.z) * stance.up.z;
-            deepest_m = deepest_m.max(vertex.depth_m);
-        }
-        let heading = Heading::new(origin_m + anchor_m, stance.forward);
-        lane.footprint.follow(heading, ground_mps * step_s, stage.world, stage.ruts);
-        let is_clear = scratch.vertices.array_windows().all(|[a, b]| clip(a, b).is_none());
-        if is_clear || scratch.belt.left.dot(stance.up).abs() > MAX_ROLL {
-            return lane.lift();
-        }
-        sum.sinkage_m = sum.sinkage_m.max(deepest_m);
-
-        place_stations(base, left_m, stance, scratch);
-        let (laws, width_m) = (&self.laws[..], self.width_m / 2.0);
-        let run = Run { laws, width_m, tread_mps: stance.belt_mps, ground_mps, step_s };
-        lane.tread(run, &scratch.stations, &mut scratch.tractions);
-        let stretch = press(&mut lane.footprint, &scratch.vertices, laws);
-        lane.footprint.commit(
-            Mark { heading, stretch, width_m, depth_m: deepest_m },
-            laws,
-            stage.ruts,
-        );
-        gather(left_m, stance, scratch, sum);
     }
 
     /// A roller turns freely, so its arm takes only a force at its axle; the hull takes the rest.
     fn push_loads(&self, sum: &Resultant, stance: &Stance, stage: &mut Stage, scratch: &Scratch) {
         let Stage { multibody, configuration, system, .. } = stage;
-        let Scratch { belt, loads, .. } = scratch;
+        let Scratch { belt, run, .. } = scratch;
         let arm_row = |roller: usize, force_n: DVec3| {
             let wrench = Wrench::at(belt.pulleys[roller].centre_m, force_n);
             multibody.joint_row(configuration, self.rollers[roller].body, wrench)
         };
         let belt_row = |thrust_n: f64| [(self.travel.0, -self.travel.1 * thrust_n)];
-        let loaded = || loads.iter().enumerate().filter(|(_, load)| load.normal_impedance > 0.0);
-        let [pressure, shear, bulldozing] = sum.wrenches.map(Wrench::base_row);
-        let arms = loaded().flat_map(|(roller, load)| arm_row(roller, load.force_n));
-        system.push(Term::Compaction, pressure.chain(arms), 1.0, 0.0);
-        system.push(Term::Slip, shear.chain(belt_row(sum.thrust_n)), 1.0, 0.0);
-        system.push(Term::Bulldozing, bulldozing, 1.0, 0.0);
-        let forward = Wrench::at(stance.middle_m, stance.forward).base_row();
-        system.push(Term::Slip, forward.chain(belt_row(1.0)), 0.0, sum.thrust_impedance);
-        for (roller, load) in loaded() {
+        system.push_wrench(Term::Compaction, sum.pressure, [], 1.0, 0.0);
+        system.push_wrench(Term::Slip, sum.shear, belt_row(sum.thrust_n), 1.0, 0.0);
+        system.push_wrench(Term::Bulldozing, sum.bulldozing, [], 1.0, 0.0);
+        let forward = Wrench::at(stance.middle_m, stance.forward);
+        system.push_wrench(Term::Slip, forward, belt_row(1.0), 0.0, sum.thrust_impedance);
+        for (roller, load) in run.loads(stance).enumerate().filter(|it| it.1.normal_impedance > 0.0)
+        {
+            system.push(Term::Compaction, arm_row(roller, load.force_n), 1.0, 0.0);
             let bottom_m =
                 belt.pulleys[roller].centre_m - stance.up * self.rollers[roller].radius_m;
-            let along = |direction| Wrench::at(bottom_m, direction).base_row();
-            let normal = along(stance.up).chain(arm_row(roller, stance.up));
-            system.push(Term::Compaction, normal, 0.0, load.normal_impedance);
+            let mut resist = |direction, impedance| {
+                let (wrench, row) = (Wrench::at(bottom_m, direction), arm_row(roller, direction));
+                system.push_wrench(Term::Compaction, wrench, row, 0.0, impedance);
+            };
+            resist(stance.up, load.normal_impedance);
             if load.ramp_impedance > NEGLIGIBLE * load.normal_impedance {
-                let forward = along(stance.forward).chain(arm_row(roller, stance.forward));
-                system.push(Term::Compaction, forward, 0.0, load.ramp_impedance);
+                resist(stance.forward, load.ramp_impedance);
             }
-            system.push(Term::Slip, along(stance.left), 0.0, load.sideways_impedance);
+            let sideways = Wrench::at(bottom_m, stance.left);
+            system.push_wrench(Term::Slip, sideways, [], 0.0, load.sideways_impedance);
         }
     }
 }
@@ -332,110 +306,4 @@ fn lower_normals(belt: &Belt, roller: usize, last: usize) -> [DVec2; 2] {
         if roller == 0 { DVec2::X } else { belt.normal_before(roller) },
         if roller == last { DVec2::NEG_X } else { belt.pulleys[roller].normal },
     ]
-}
-
-/// The part of a facet that lies below the virgin surface, as shares of the way from its front.
-fn clip(front: &Vertex, rear: &Vertex) -> Option<[f64; 2]> {
-    // A facet that faces up cannot press on the ground.
-    if front.ahead_m <= rear.ahead_m {
-        return None;
-    }
-    let crossing = front.depth_m / (front.depth_m - rear.depth_m);
-    match (front.depth_m > 0.0, rear.depth_m > 0.0) {
-        (true, true) => Some([0.0, 1.0]),
-        (true, false) => Some([0.0, crossing]),
-        (false, true) => Some([crossing, 1.0]),
-        (false, false) => None,
-    }
-}
-
-fn place_stations(base: &Frame, left_m: DVec3, stance: &Stance, scratch: &mut Scratch) {
-    let Scratch { vertices, stations, places, tractions, .. } = scratch;
-    stations.clear();
-    places.clear();
-    for [front, rear] in vertices.array_windows() {
-        let Some([start, end]) = clip(front, rear) else {
-            stations.extend([Station::default(); STATIONS_PER_FACET]);
-            places.extend([0.0; STATIONS_PER_FACET]);
-            continue;
-        };
-        let (tangent, length_m) = (front.point_m - rear.point_m).normalize_and_length();
-        let [front_mps, rear_mps] = [front, rear].map(|vertex| {
-            let hull_mps = base.velocity_at(vertex.point_m + left_m);
-            let rise_mps = (vertex.velocity_mps + base.spin_radps.cross(left_m)).dot(stance.up);
-            DVec3::new(
-                hull_mps.dot(tangent) - stance.belt_mps,
-                hull_mps.dot(stance.left),
-                -rise_mps,
-            )
-        });
-        let pitch = (end - start) / STATIONS_PER_FACET as f64;
-        for index in 0..STATIONS_PER_FACET {
-            let place = start + (index as f64 + 0.5) * pitch;
-            let velocity_mps = front_mps + (rear_mps - front_mps) * place;
-            places.push(place);
-            stations.push(Station {
-                ahead_m: front.ahead_m + (rear.ahead_m - front.ahead_m) * place,
-                depth_m: front.depth_m + (rear.depth_m - front.depth_m) * place,
-                length_m: length_m * pitch,
-                slip_mps: velocity_mps.truncate(),
-                approach_mps: velocity_mps.z,
-            });
-        }
-    }
-    tractions.resize(stations.len(), Traction::default());
-}
-
-/// Presses the soil down to the facets, and returns the stretch that they reach.
-fn press(footprint: &mut Footprint, vertices: &[Vertex], laws: &[Law]) -> Stretch {
-    let mut whole = [f64::INFINITY, f64::NEG_INFINITY];
-    for [front, rear] in vertices.array_windows() {
-        let Some(shares) = clip(front, rear) else { continue };
-        let run_m = rear.ahead_m - front.ahead_m;
-        let [front_m, rear_m] = shares.map(|share| front.ahead_m + run_m * share);
-        let slope = (rear.depth_m - front.depth_m) / run_m;
-        footprint.press([rear.ahead_m, front.ahead_m], laws, |at_m| {
-            front.depth_m + (at_m - front.ahead_m) * slope
-        });
-        whole = [whole[0].min(rear_m), whole[1].max(front_m)];
-    }
-    whole
-}
-
-/// Passes each station's force to its facet's ends, and theirs to the rollers.
-fn gather(left_m: DVec3, stance: &Stance, scratch: &mut Scratch, sum: &mut Resultant) {
-    let Scratch { vertices, places, tractions, loads, .. } = scratch;
-    let facets = tractions.chunks(STATIONS_PER_FACET).zip(places.chunks(STATIONS_PER_FACET));
-    for ([front, rear], (tractions, places)) in vertices.array_windows().zip(facets) {
-        let mut ends = [Traction::default(); 2];
-        for (traction, &place) in tractions.iter().zip(places) {
-            ends[0].add(traction, 1.0 - place);
-            ends[1].add(traction, place);
-        }
-        if ends[0].normal_impedance == 0.0 {
-            continue;
-        }
-        let tangent = (front.point_m - rear.point_m).normalize();
-        for (vertex, end) in [front, rear].into_iter().zip(ends) {
-            let forces_n = [
-                tangent.cross(stance.left) * end.normal_n,
-                tangent * end.shear_n.x + stance.left * end.shear_n.y,
-                stance.left * end.bulldozing_n,
-            ];
-            sum.thrust_n += end.shear_n.x;
-            sum.thrust_impedance += end.shear_impedance.x;
-            for (wrench, force_n) in sum.wrenches.iter_mut().zip(forces_n) {
-                *wrench += Wrench::at(vertex.point_m + left_m, force_n);
-            }
-            for (load, share) in
-                loads[vertex.roller..].iter_mut().zip([1.0 - vertex.share, vertex.share])
-            {
-                load.force_n += forces_n[0] * share;
-                load.normal_impedance += end.normal_impedance * share;
-                load.ramp_impedance +=
-                    end.normal_impedance * share * tangent.dot(stance.up).powi(2);
-                load.sideways_impedance += end.shear_impedance.y * share;
-            }
-        }
-    }
 }
