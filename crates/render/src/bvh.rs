@@ -52,12 +52,12 @@ impl Item {
     /// Items can be sorted along x, y or z, or by size, which keeps long ones away from the rest.
     const KEYS: usize = 4;
 
-    fn order(&self, other: &Item, key: usize) -> std::cmp::Ordering {
-        let value = |Item { bounds: Bounds { min, max }, .. }: &Item| match key {
-            0..3 => min[key] + max[key],
-            _ => (max - min).element_sum(),
-        };
-        value(self).total_cmp(&value(other))
+    /// A whole number that rises with the key's value.
+    #[inline(always)]
+    fn rank(&self, key: usize) -> u32 {
+        let Bounds { min, max } = self.bounds;
+        let bits = (min + max).extend((max - min).element_sum()).to_array()[key % 4].to_bits();
+        bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)
     }
 }
 
@@ -137,15 +137,20 @@ impl Bvh {
     /// Partitions the items after a whole number of leaves, and returns where.
     fn split(&self, items: &mut [Item]) -> usize {
         let stride = items.len().div_ceil(SAMPLES);
-        let mut sample: Vec<Item> = items.iter().step_by(stride).copied().collect();
-        let (count, leaves) = (sample.len(), items.len().div_ceil(self.leaf_size));
+        let (count, leaves) = (items.len().div_ceil(stride), items.len().div_ceil(self.leaf_size));
         let mut best = (f32::INFINITY, 0, leaves / 2);
         for key in 0..Item::KEYS {
-            sample.sort_unstable_by(|a, b| a.order(b, key));
+            // Each sample's rank, and below that its place among the items.
+            let order = &mut [0; SAMPLES][..count];
+            for (entry, place) in order.iter_mut().zip((0..).step_by(stride)) {
+                *entry = u64::from(items[place].rank(key)) << 32 | place as u64;
+            }
+            order.sort_unstable();
+            let sample = |index: usize| items[order[index] as u32 as usize].bounds;
             let (mut costs, mut before, mut after) = ([0.0; SAMPLES], Bounds::EMPTY, Bounds::EMPTY);
             for taken in 1..count {
-                before = before.union(sample[taken - 1].bounds);
-                after = after.union(sample[count - taken].bounds);
+                before = before.union(sample(taken - 1));
+                after = after.union(sample(count - taken));
                 costs[taken] += before.area() * taken as f32;
                 costs[count - taken] += after.area() * taken as f32;
             }
@@ -159,7 +164,7 @@ impl Bvh {
             }
         }
         let middle = best.2 * self.leaf_size;
-        items.select_nth_unstable_by(middle, |a, b| a.order(b, best.1));
+        items.select_nth_unstable_by_key(middle, |item| item.rank(best.1));
         middle
     }
 }

@@ -114,7 +114,7 @@ impl<'a> Job<'a> {
     fn render_band<S: Simd>(&'a self, simd: S, tiles: &'a [LensTile], band: &mut Band) {
         let scene = self.snapshot.scene;
         let (mut raster, mut walker) = (Raster::new(&tiles[0]), Walker::default());
-        let mut ruts = RutReader::new(self.snapshot.ruts);
+        let (mut ruts, mut names) = (RutReader::new(self.snapshot.ruts), Vec::new());
         let mut shader = Shader {
             scene,
             shadows: ShadowReader::new(self.snapshot, &self.body_shadows),
@@ -125,6 +125,10 @@ impl<'a> Job<'a> {
             raster.clear(tile, self.far_m);
             for group in [&self.snapshot.bodies, &scene.objects] {
                 raster.draw_group(simd, group, &self.optical_from_world, &mut walker);
+            }
+            if !band.classes.is_empty() {
+                names.clear();
+                names.extend(raster.drawn.iter().map(name));
             }
             for row in 0..tile.size[1].div_ceil(BLOCK) {
                 for column in 0..tile.size[0].div_ceil(BLOCK) {
@@ -139,8 +143,7 @@ impl<'a> Job<'a> {
                         put(band.radiance[2], band.width, corner, &radiance.z);
                     }
                     if !band.classes.is_empty() {
-                        let (classes, instances) =
-                            labels(&block.triangles, &block.depth_m, &raster.drawn);
+                        let (classes, instances) = labels(&block, &names);
                         put(band.classes, band.width, corner, &classes);
                         put(band.instances, band.width, corner, &instances);
                     }
@@ -157,7 +160,7 @@ impl<'a> Job<'a> {
         index: usize,
         ruts: &mut RutReader,
     ) -> Block<S> {
-        let (x, y) = (raster.lens.rays[index][0].load(simd), raster.lens.rays[index][1].load(simd));
+        let (x, y) = raster.lens.rays(simd, index);
         let directions =
             Vectors { x, y, z: splat(simd, 1.0) }.rotated(&self.world_from_optical.matrix3);
         let eye = Vectors::splat(simd, self.world_from_optical.translation.into());
@@ -170,19 +173,27 @@ impl<'a> Job<'a> {
     }
 }
 
-fn labels(
-    triangles: &[u32; LANES],
-    depth_m: &[f32; LANES],
-    drawn: &[Drawn],
-) -> ([u8; LANES], [u32; LANES]) {
-    let source = |lane: usize| drawn.get(triangles[lane] as usize).map(|triangle| triangle.source);
-    let class = |lane: usize| match source(lane) {
-        Some(source) => source.instance.prototype.surface(source.face).class as u8,
-        None if depth_m[lane].is_finite() => Class::Ground as u8,
-        None => Class::Sky as u8,
-    };
-    let instance = |lane: usize| source(lane).map_or(0, |source| source.instance.label);
-    (std::array::from_fn(class), std::array::from_fn(instance))
+/// A triangle's class and instance.
+fn name(Drawn { source, .. }: &Drawn) -> [u32; 2] {
+    [source.instance.prototype.surface(source.face).class as u32, source.instance.label]
+}
+
+/// Each pixel's class and instance, given those of the drawn triangles.
+#[inline(always)]
+fn labels<S: Simd>(block: &Block<S>, names: &[[u32; 2]]) -> ([u8; LANES], [u32; LANES]) {
+    let simd = block.x.simd;
+    let (ground, sky) =
+        (Words::splat(simd, Class::Ground as u32), Words::splat(simd, Class::Sky as u32));
+    let mut classes = block.depth_m.simd_lt(f32::INFINITY).select(ground, sky);
+    let (mut instances, mut waiting) = (Words::splat(simd, 0), !block.triangles.simd_eq(NOTHING));
+    while let Some(lane) = LaneSet::of(waiting).next() {
+        let same = block.triangles.simd_eq(block.triangles[lane]);
+        let [class, instance] = names[block.triangles[lane] as usize];
+        classes = same.select(Words::splat(simd, class), classes);
+        instances = same.select(Words::splat(simd, instance), instances);
+        waiting &= !same;
+    }
+    (classes.to_array().map(|class| class as u8), *instances)
 }
 
 /// Copies the part of a block that lies inside an image.

@@ -4,18 +4,16 @@
 //! eye and each edge (Olano and Greer, 1997). That needs no clipping, and leaves no gap between
 //! triangles that share an edge.
 
-use std::hint::select_unpredictable;
-
-use glamx::{Affine3A, Vec3};
+use glamx::{Affine3A, Vec2, Vec3};
 
 use crate::lanes::*;
-use crate::lens::{BLOCK, LensTile, NEAR_M, TILE_BLOCKS, TILE_COLUMNS};
+use crate::lens::{BLOCK, LensTile, NEAR_M, TILE_BLOCKS, TILE_COLUMNS, TILE_ROWS};
 use crate::scene::Group;
 use crate::walk::{Bundle, Frustum, Source, Walker};
 
 pub(crate) const NOTHING: u32 = u32::MAX;
 
-/// A triangle that was the nearest at some pixel when it was drawn.
+/// A triangle that may be the nearest at some pixel.
 pub(crate) struct Drawn<'a> {
     pub(crate) source: Source<'a>,
     /// Times a pixel's ray, these give the weights of the corners, apart from a common factor.
@@ -29,6 +27,8 @@ pub(crate) struct Raster<'a> {
     pub(crate) lens: &'a LensTile,
     frustum: Frustum,
     pub(crate) inverse_depths: [Stored; TILE_BLOCKS],
+    /// For each row of blocks, the least inverse depth in each block.
+    farthest: [Stored; TILE_ROWS],
     /// Indices into `drawn`, or `NOTHING`.
     pub(crate) nearest: [Stored<u32>; TILE_BLOCKS],
     pub(crate) drawn: Vec<Drawn<'a>>,
@@ -46,6 +46,7 @@ impl<'a> Raster<'a> {
             lens,
             frustum: lens.frustum,
             inverse_depths: [Stored::default(); TILE_BLOCKS],
+            farthest: [Stored::default(); TILE_ROWS],
             nearest: [Stored::default(); TILE_BLOCKS],
             drawn: Vec::new(),
         }
@@ -56,7 +57,9 @@ impl<'a> Raster<'a> {
         (self.lens, self.frustum) = (lens, Frustum { far: far_m, ..lens.frustum });
         self.inverse_depths.fill(Stored([far_m.recip(); LANES]));
         self.nearest.fill(Stored([NOTHING; LANES]));
+        self.farthest.fill(Stored([far_m.recip(); LANES]));
         self.drawn.clear();
+        lens.warm();
     }
 
     #[inline(never)]
@@ -95,6 +98,27 @@ impl<'a> Raster<'a> {
             .simd_ge(0.0)
     }
 
+    /// The blocks that a triangle may cover, and in which something lies behind it: for each four
+    /// rows of blocks, a bit for each block.
+    #[inline(always)]
+    fn open_blocks<S: Simd>(&self, pack: &Projected<S>, lane: usize) -> [u64; TILE_ROWS / 4] {
+        let (simd, nearest) = (pack.nearest.simd, pack.nearest[lane]);
+        let edge = |edge: usize| {
+            Vec3::new(pack.edges[edge].x[lane], pack.edges[edge].y[lane], pack.widened[edge][lane])
+        };
+        let (a, b, c) = (edge(0), edge(1), edge(2));
+        let columns = between(pack.columns[0][lane] as usize, pack.columns[1][lane] as usize);
+        let mut open = [0; TILE_ROWS / 4];
+        for row in pack.rows[0][lane] as usize..(pack.rows[1][lane] as usize + 1).min(TILE_ROWS) {
+            let (x, y) =
+                (self.lens.middles[row][0].load(simd), self.lens.middles[row][1].load(simd));
+            let inside = at_rays(a, x, y).min(at_rays(b, x, y)).min(at_rays(c, x, y));
+            let blocks = inside.simd_ge(0.0) & self.farthest[row].load(simd).simd_lt(nearest);
+            open[row / 4] |= (blocks.to_bitmask() & columns) << (row % 4 * TILE_COLUMNS);
+        }
+        open
+    }
+
     /// Draws some lanes of a pack. The search for holes is compiled apart, because its call would
     /// push every value of the inner loop out of the registers.
     #[inline(always)]
@@ -104,44 +128,51 @@ impl<'a> Raster<'a> {
         lanes: LaneSet,
         first: Source<'a>,
     ) {
-        let (simd, rays) = (pack.nearest.simd, &*self.lens.rays);
+        let (simd, lens) = (pack.nearest.simd, self.lens);
         for lane in lanes {
+            let open = self.open_blocks(pack, lane);
+            let mut filled =
+                (0..open.len()).fold(0u32, |all, it| all | u32::from(open[it] != 0) << it);
+            if filled == 0 {
+                continue;
+            }
             let source = Source { face: first.face + lane as u32, ..first };
             let [a, b, c] =
                 [pack.edges[0].lane(lane), pack.edges[1].lane(lane), pack.edges[2].lane(lane)];
             let (plane, nearest, id) =
                 (pack.plane.lane(lane), pack.nearest[lane], self.drawn.len());
             self.drawn.push(Drawn { source, edges: [a, b, c], plane });
-            let (mut block, width, last) = (
-                pack.first_block[lane] as usize,
-                pack.width[lane] as usize,
-                pack.last_block[lane] as usize,
-            );
-            let (mut row_end, mut shown) = (block + width, Mask::splat(simd, false));
-            // One loop over the rectangle, as two short ones would mispredict twice as often.
-            while block <= last.min(TILE_BLOCKS - 1) {
-                let (x, y) = (rays[block][0].load(simd), rays[block][1].load(simd));
-                let weights =
-                    Vectors { x: at_rays(a, x, y), y: at_rays(b, x, y), z: at_rays(c, x, y) };
-                // Rounding must not bring a triangle that is seen edge on before its nearest corner.
-                let (inverse_depth, old) =
-                    (at_rays(plane, x, y).min(nearest), self.inverse_depths[block].load(simd));
-                let inside =
-                    weights.x.min(weights.y).min(weights.z.min(NEAR_M.recip() - inverse_depth));
-                let mut wins = inside.simd_ge(0.0) & inverse_depth.simd_gt(old);
-                if HAS_CUTOUTS {
-                    wins = source.solid(wins, weights);
+            while let Some(blocks) = open.get(filled.trailing_zeros() as usize) {
+                let (first_block, mut blocks) = (64 * filled.trailing_zeros() as usize, *blocks);
+                filled &= filled - 1;
+                while blocks != 0 {
+                    let block = first_block + blocks.trailing_zeros() as usize;
+                    blocks &= blocks - 1;
+                    let (x, y) = lens.rays(simd, block);
+                    let weights =
+                        Vectors { x: at_rays(a, x, y), y: at_rays(b, x, y), z: at_rays(c, x, y) };
+                    // Rounding must not bring a triangle that is seen edge on before its nearest corner.
+                    let (inverse_depth, old) =
+                        (at_rays(plane, x, y).min(nearest), self.inverse_depths[block].load(simd));
+                    let inside =
+                        weights.x.min(weights.y).min(weights.z.min(NEAR_M.recip() - inverse_depth));
+                    let mut wins = inside.simd_ge(0.0) & inverse_depth.simd_gt(old);
+                    if HAS_CUTOUTS {
+                        wins = source.solid(wins, weights);
+                    }
+                    self.keep(block, wins, wins.select(inverse_depth, old), id as u32);
                 }
-                self.inverse_depths[block].0 = *wins.select(inverse_depth, old);
-                self.nearest[block].0 =
-                    *wins.select(Words::splat(simd, id as u32), self.nearest[block].load(simd));
-                shown |= wins;
-                let next_row = (block + TILE_COLUMNS - width, row_end + TILE_COLUMNS);
-                (block, row_end) =
-                    select_unpredictable(block == row_end, next_row, (block + 1, row_end));
             }
-            self.drawn.truncate(id + usize::from(shown.any_true()));
         }
+    }
+
+    #[inline(always)]
+    fn keep<S: Simd>(&mut self, block: usize, wins: Mask<S>, inverse_depths: Floats<S>, id: u32) {
+        let simd = inverse_depths.simd;
+        self.inverse_depths[block].0 = *inverse_depths;
+        self.nearest[block].0 =
+            *wins.select(Words::splat(simd, id), self.nearest[block].load(simd));
+        self.farthest[block / TILE_COLUMNS].0[block % TILE_COLUMNS] = inverse_depths.reduce_min();
     }
 }
 
@@ -151,10 +182,11 @@ struct Projected<S: Simd> {
     plane: Vectors<S>,
     /// 1 / z of the nearest corner.
     nearest: Floats<S>,
-    /// The rectangle of blocks that each may touch. `width` leaves out its first column.
-    first_block: Ints<S>,
-    last_block: Ints<S>,
-    width: Ints<S>,
+    /// The first and last row and column of the blocks that each may touch.
+    rows: [Ints<S>; 2],
+    columns: [Ints<S>; 2],
+    /// Each edge's z, raised by the most that it gains from a block's middle to any of its rays.
+    widened: [Floats<S>; 3],
 }
 
 /// The lanes of a block that lie in the rows whose bits are set in the index.
@@ -197,19 +229,19 @@ impl<'a, S: Simd> Bundle<'a, S> for Raster<'a> {
     fn may_see(&self, simd: S, outlines: &[Stored; 6], lane: usize) -> bool {
         let side = |side: usize| outlines[side].0[lane].to_bits() as usize % 64;
         let (left, right, top, bottom) = (side(0), side(1), side(2), side(3));
-        let between = |first: usize, last: usize| (u64::MAX << first) & (u64::MAX >> (63 - last));
         let (columns, rows) = (between(left, right), between(top, bottom));
         let front = splat(simd, outlines[4].0[lane]);
+        let blocks = between(left / BLOCK, right / BLOCK) as u16;
         for row in top / BLOCK..bottom / BLOCK + 1 {
-            let mut open = 0;
-            for column in left / BLOCK..right / BLOCK + 1 {
+            let row_lanes = ROW_LANES[(rows >> (row * BLOCK) & 0xf) as usize];
+            let open = LaneSet::of(self.farthest[row].load(simd).simd_lt(front));
+            for column in LaneSet(open.0 & blocks) {
                 let behind =
                     self.inverse_depths[row * TILE_COLUMNS + column].load(simd).simd_lt(front);
-                open |=
-                    LaneSet::of(behind).0 & ((columns >> (column * BLOCK) & 0xf) as u16 * 0x1111);
-            }
-            if open & ROW_LANES[(rows >> (row * BLOCK) & 0xf) as usize] != 0 {
-                return true;
+                let column_lanes = (columns >> (column * BLOCK) & 0xf) as u16 * 0x1111;
+                if LaneSet::of(behind).0 & column_lanes & row_lanes != 0 {
+                    return true;
+                }
             }
         }
         false
@@ -234,14 +266,14 @@ impl<'a, S: Simd> Bundle<'a, S> for Raster<'a> {
         let edges = [b.cross(c) * side, c.cross(a) * side, a.cross(b) * side];
         mask &= self.touches(edges[0]) & self.touches(edges[1]) & self.touches(edges[2]);
         mask &= if first.instance.is_one_sided { -offset } else { offset.abs() }.simd_gt(1e-20);
-        let (left, right, row) = (block_of(left), block_of(right), TILE_COLUMNS.ilog2());
+        let reach = self.lens.block_reach;
         let pack = Projected {
             edges,
             plane,
             nearest: wa.max(wb).max(wc),
-            first_block: (block_of(top) << row) + left,
-            last_block: (block_of(bottom) << row) + right,
-            width: right - left,
+            rows: [block_of(top), block_of(bottom)],
+            columns: [block_of(left), block_of(right)],
+            widened: [widened(edges[0], reach), widened(edges[1], reach), widened(edges[2], reach)],
         };
         if first.instance.prototype.has_cutouts {
             self.draw::<S, true>(&pack, LaneSet::of(mask), first);
@@ -249,6 +281,17 @@ impl<'a, S: Simd> Bundle<'a, S> for Raster<'a> {
             self.draw::<S, false>(&pack, LaneSet::of(mask), first);
         }
     }
+}
+
+/// The bits from `first` to `last`.
+#[inline(always)]
+fn between(first: usize, last: usize) -> u64 {
+    (u64::MAX << first) & (u64::MAX >> (63 - last))
+}
+
+#[inline(always)]
+fn widened<S: Simd>(edge: Vectors<S>, reach: Vec2) -> Floats<S> {
+    edge.x.abs() * reach.x + edge.y.abs() * reach.y + edge.z
 }
 
 #[inline(always)]

@@ -180,6 +180,9 @@ impl<'a> ShadowReader<'a> {
         mask: Mask<S>,
     ) -> Floats<S> {
         let (simd, scene) = (distance_m.simd, self.snapshot.scene);
+        if mask.all_false() {
+            return splat(simd, 1.0);
+        }
         let (at_m, normal) = (
             at_m.transformed(&scene.shadows.sun_from_world),
             normal.rotated(&scene.shadows.sun_from_world.matrix3),

@@ -102,10 +102,28 @@ impl Camera {
     ) -> Capture {
         let snapshot = Snapshot::new(&moment.scene, &moment.ruts, &moment.bodies, moment.carrier);
         let needs_depth = wanted.depth || wanted.aligned || wanted.points;
-        let (mut capture, depth) = rayon::join(
-            || self.capture_colour(moment, &snapshot, world_from_camera, wanted),
-            || needs_depth.then(|| self.measure_depth(moment, &snapshot, world_from_camera)),
-        );
+        let layers = Layers {
+            depth: false,
+            colour: wanted.colour || wanted.points,
+            labels: wanted.classes || wanted.instances,
+        };
+        let see = |imager: &Imager, far_m, layers| {
+            imager.render(&snapshot, world_from_camera, far_m, layers)
+        };
+        let develop = |frame: &Frame| self.develop(moment, frame, wanted);
+        let measure = |frame: &Frame| needs_depth.then(|| self.measure_depth(moment, frame));
+        let (mut capture, depth) = if self.spec.has_colour && self.spec.colour == self.spec.depth {
+            // The two imagers have the same rays, so one rendering serves both.
+            let frame = see(&self.colour, f32::INFINITY, Layers { depth: needs_depth, ..layers });
+            self.colour.spend(frame, |frame| rayon::join(|| develop(frame), || measure(frame)))
+        } else {
+            let (far_m, depth) =
+                (self.spec.max_range_m as f32, Layers { depth: needs_depth, ..Layers::default() });
+            rayon::join(
+                || self.colour.spend(see(&self.colour, f32::INFINITY, layers), develop),
+                || self.depth.spend(see(&self.depth, far_m, depth), measure),
+            )
+        };
         let Some(depth) = depth else { return capture };
         let colour = capture.colour.as_ref().filter(|_| wanted.points);
         let (aligned, points) = rayon::join(
@@ -122,58 +140,27 @@ impl Camera {
         capture
     }
 
-    fn capture_colour(
-        &self,
-        moment: &Moment,
-        snapshot: &Snapshot,
-        world_from_camera: Pose,
-        wanted: CameraOutputs,
-    ) -> Capture {
-        let layers = Layers {
-            depth: false,
-            colour: wanted.colour || wanted.points,
-            labels: wanted.classes || wanted.instances,
-        };
-        if layers == Layers::default() {
-            return Capture::default();
-        }
+    fn develop(&self, moment: &Moment, frame: &Frame, wanted: CameraOutputs) -> Capture {
         let image = |encoding, data| self.colour.image(moment.time, encoding, data);
-        let develop = |radiance| {
+        let rgb = || {
             let noise = Noise::new(self.stream, "colour", moment.index);
-            Exposure::new(&self.spec, radiance, moment.noise_scale(self.spec.noise), noise)
-                .develop(radiance)
+            Exposure::new(&self.spec, &frame.radiance, moment.noise_scale(self.spec.noise), noise)
+                .develop(&frame.radiance)
         };
-        let frame = self.colour.render(snapshot, world_from_camera, f32::INFINITY, layers);
         let instances =
             || frame.instances.iter().map(|label| label.to_le_bytes()).collect::<Vec<_>>();
-        let capture = Capture {
-            colour: layers.colour.then(|| image("rgb8", develop(&frame.radiance))),
+        Capture {
+            colour: (wanted.colour || wanted.points).then(|| image("rgb8", rgb())),
             classes: wanted.classes.then(|| image("mono8", frame.classes.clone())),
             instances: wanted.instances.then(|| image("32SC1", instances().into_flattened())),
             ..Default::default()
-        };
-        self.colour.recycle(frame);
-        capture
+        }
     }
 
-    fn measure_depth(
-        &self,
-        moment: &Moment,
-        snapshot: &Snapshot,
-        world_from_camera: Pose,
-    ) -> Vec<[u8; 2]> {
-        let (spec, layers) = (&self.spec, Layers { depth: true, ..Default::default() });
-        let frame = self.depth.render(snapshot, world_from_camera, spec.max_range_m as f32, layers);
+    fn measure_depth(&self, moment: &Moment, frame: &Frame) -> Vec<[u8; 2]> {
         let noise = Noise::new(self.stream, "depth", moment.index);
-        let stereo = Stereo::new(
-            spec,
-            moment.disturbance.bias as f32,
-            moment.noise_scale(spec.noise),
-            noise,
-        );
-        let pixels = stereo.measure(&frame.depth_m);
-        self.depth.recycle(frame);
-        pixels
+        let (bias_m, scale) = (moment.disturbance.bias as f32, moment.noise_scale(self.spec.noise));
+        Stereo::new(&self.spec, bias_m, scale, noise).measure(&frame.depth_m)
     }
 }
 
@@ -189,6 +176,9 @@ impl Imager {
         far_m: f32,
         layers: Layers,
     ) -> Frame {
+        if layers == Layers::default() {
+            return Frame::default();
+        }
         let mut frame =
             self.spare.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
         let lens = self.lens.get_or_init(|| Lens::new(&self.optics));
@@ -202,8 +192,13 @@ impl Imager {
         frame
     }
 
-    fn recycle(&self, frame: Frame) {
-        self.spare.lock().unwrap_or_else(PoisonError::into_inner).push(frame);
+    /// Uses a frame, and keeps its memory for the next.
+    fn spend<T>(&self, frame: Frame, work: impl FnOnce(&Frame) -> T) -> T {
+        let result = work(&frame);
+        if frame != Frame::default() {
+            self.spare.lock().unwrap_or_else(PoisonError::into_inner).push(frame);
+        }
+        result
     }
 
     fn image(&self, time: Nanos, encoding: &str, data: Vec<u8>) -> Image {

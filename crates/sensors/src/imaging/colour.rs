@@ -69,6 +69,13 @@ impl Exposure {
     fn develop_run(&self, radiance: &[Vec<f32>; 3], first: usize, pixels: &mut [[u8; 3]]) {
         let mut planes = [[0; RUN]; 3];
         for (channel, bytes) in planes.iter_mut().enumerate() {
+            if self.shot_variance == 0.0 && self.read_variance == 0.0 {
+                let lights = bytes.iter_mut().zip(&radiance[channel][first..]);
+                for (byte, light) in lights {
+                    *byte = srgb_byte(light * self.gain);
+                }
+                continue;
+            }
             let first_index = (channel * radiance[0].len() + first) as u32;
             for (i, (byte, light)) in bytes.iter_mut().zip(&radiance[channel][first..]).enumerate()
             {

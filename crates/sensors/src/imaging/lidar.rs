@@ -108,7 +108,11 @@ impl Lidar {
             let pose = pose_at(path, start + nanos(column as f64 * self.pattern.column_interval_s));
             Affine3A::from_rotation_translation(pose.rotation.as_quat(), pose.translation.as_vec3())
         };
-        let poses: Vec<Affine3A> = (0..=self.pattern.columns).map(column_pose).collect();
+        let poses: Vec<Affine3A> = (0..self.pattern.columns + 1)
+            .into_par_iter()
+            .with_min_len(256)
+            .map(column_pose)
+            .collect();
         let errors = Errors {
             bias_m: moment.disturbance.bias as f32,
             scale: moment.noise_scale(self.spec.noise),
@@ -193,33 +197,36 @@ impl Lidar {
     fn points(&self, echoes: &[Vec<Echo>], start: Nanos, stamp: Nanos) -> PointCloud2 {
         let Pattern { rings, firing_order, columns, column_interval_s, .. } = &self.pattern;
         let start_s = seconds(start - stamp);
-        let mut data = Vec::with_capacity(rings.len() * columns * cloud::LIDAR.1);
-        let mut add = |ring: usize, column: usize| {
+        let point = |ring: usize, column: usize| {
             let Echo { range_m, intensity } = echoes[ring][column];
-            if range_m.is_finite() || self.organized {
+            (range_m.is_finite() || self.organized).then(|| {
                 let at_m = if range_m.is_finite() {
                     rings[ring].directions[column] * range_m
                 } else {
                     Vec3::NAN
                 };
                 let time_s = start_s + column as f64 * column_interval_s + rings[ring].delay_s;
-                let mut point = [0; cloud::LIDAR.1];
-                for (bytes, value) in
-                    point.as_chunks_mut().0.iter_mut().zip([at_m.x, at_m.y, at_m.z, intensity])
-                {
-                    *bytes = value.to_le_bytes();
-                }
-                point[16..18].copy_from_slice(&(ring as u16).to_le_bytes());
-                point[18..].copy_from_slice(&(time_s as f32).to_le_bytes());
-                data.extend_from_slice(&point);
-            }
+                ([at_m.x, at_m.y, at_m.z, intensity], ring as u16, time_s as f32)
+            })
         };
-        if self.organized {
-            (0..rings.len()).for_each(|ring| (0..*columns).for_each(|column| add(ring, column)));
-        } else {
-            (0..*columns)
-                .for_each(|column| firing_order.iter().for_each(|&ring| add(ring, column)));
+        let mut data = vec![0; rings.len() * columns * cloud::LIDAR.1];
+        let mut slots = data.as_chunks_mut::<{ cloud::LIDAR.1 }>().0.iter_mut();
+        let mut add = |ring: usize, column: usize| {
+            let Some((values, ring, time_s)) = point(ring, column) else { return };
+            let slot = slots.next().expect("there is a slot for each firing");
+            slot[..16].copy_from_slice(values.map(f32::to_le_bytes).as_flattened());
+            slot[16..18].copy_from_slice(&ring.to_le_bytes());
+            slot[18..].copy_from_slice(&time_s.to_le_bytes());
+        };
+        for turn in 0..if self.organized { rings.len() } else { *columns } {
+            for index in 0..if self.organized { *columns } else { rings.len() } {
+                let (ring, column) =
+                    if self.organized { (turn, index) } else { (firing_order[index], turn) };
+                add(ring, column);
+            }
         }
+        let unused = slots.len() * cloud::LIDAR.1;
+        data.truncate(data.len() - unused);
         let rows = if self.organized { rings.len() } else { 1 };
         cloud::LIDAR.cloud(Header::new(stamp, &self.frame), rows, !self.organized, data)
     }

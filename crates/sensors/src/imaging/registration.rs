@@ -16,15 +16,12 @@ pub(super) struct Registration {
     /// The depth camera's centre in the colour camera's optical frame.
     offset_m: Vec3,
     /// The lens model holds for rays up to this far from the axis.
-    widest_ray: DVec2,
+    widest_ray: Vec2,
     half_footprint_px: Vec2,
 }
 
-/// A depth pixel that the colour camera has in view.
-struct Registered {
-    in_depth_frame_m: Vec3,
-    in_colour_image_px: Vec2,
-}
+/// The colour pixels that a depth pixel reaches: the first column and row, and those after the last.
+type Footprint = [[u32; 2]; 2];
 
 impl Registration {
     pub(super) fn new(CameraSpec { colour, depth, .. }: &CameraSpec) -> Registration {
@@ -44,64 +41,89 @@ impl Registration {
             colour: colour.clone(),
             rays: [rays(0, depth.width), rays(1, depth.height)],
             offset_m: offset_m.as_vec3(),
-            widest_ray: widest_ray + depth.focal_length_px().recip(),
+            widest_ray: (widest_ray + depth.focal_length_px().recip()).as_vec2(),
             half_footprint_px: (OVERLAP / 2.0 * colour.focal_length_px() / depth.focal_length_px())
                 .as_vec2(),
         }
     }
 
-    fn for_each(&self, depth: &[[u8; 2]], mut visit: impl FnMut(Registered)) {
-        let mut places = vec![Vec2::ZERO; self.rays[0].len()];
-        for (row, &y) in depth.chunks(places.len()).zip(&self.rays[1]) {
-            dispatch!(Level::new(), _ => self.project_row(row, y, &mut places));
-            for ((&pixel, &x), &place) in row.iter().zip(&self.rays[0]).zip(&places) {
-                if !place.x.is_nan() {
-                    visit(Registered {
-                        in_depth_frame_m: unproject(pixel, x, y),
-                        in_colour_image_px: place,
-                    });
+    /// Visits each depth pixel that has the centre of a colour pixel within `reach_px`, with its
+    /// place in the depth camera's frame.
+    #[inline(always)]
+    fn for_each(&self, depth: &[[u8; 2]], reach_px: Vec2, mut visit: impl FnMut(Vec3, Footprint)) {
+        let mut sides = [(); 4].map(|()| vec![0; self.rays[0].len()]);
+        for (row, &y) in depth.chunks(self.rays[0].len()).zip(&self.rays[1]) {
+            let [lefts, tops, rights, bottoms] = &mut sides;
+            dispatch!(Level::new(), _ => self.project_row(row, y, reach_px, lefts, tops, rights, bottoms));
+            for (column, (&pixel, &x)) in row.iter().zip(&self.rays[0]).enumerate() {
+                if lefts[column] < rights[column] {
+                    let footprint =
+                        [[lefts[column], tops[column]], [rights[column], bottoms[column]]];
+                    visit(unproject(pixel, x, y), footprint);
                 }
             }
         }
     }
 
-    /// Gives NaN for pixels that have no depth or are out of view.
+    /// Pixels that have no depth or are out of view get footprints of no width. The sides are
+    /// separate arguments so that the compiler knows them apart, and vectorises the loop.
     #[inline(always)]
-    fn project_row(&self, row: &[[u8; 2]], y: f32, places: &mut [Vec2]) {
-        let (focal_length_px, centre_px) = (self.colour.focal_length_px(), self.colour.centre_px());
-        for ((&pixel, &x), place) in row.iter().zip(&self.rays[0]).zip(places) {
-            let at_m = unproject(pixel, x, y) + self.offset_m;
-            let ray = (at_m.truncate() * at_m.z.recip()).as_dvec2();
-            let seen = (self.colour.distort(ray) * focal_length_px + centre_px).as_vec2();
-            let is_in_view =
-                (ray.x.abs() <= self.widest_ray.x) & (ray.y.abs() <= self.widest_ray.y);
+    #[expect(clippy::too_many_arguments)]
+    fn project_row(
+        &self,
+        row: &[[u8; 2]],
+        y: f32,
+        reach_px: Vec2,
+        lefts: &mut [u32],
+        tops: &mut [u32],
+        rights: &mut [u32],
+        bottoms: &mut [u32],
+    ) {
+        let Registration { offset_m, widest_ray, .. } = *self;
+        let (focal_length_px, centre_px) =
+            (self.colour.focal_length_px().as_vec2(), self.colour.centre_px().as_vec2());
+        let [k1, k2, p1, p2, k3] = self.colour.distortion.map(|it| it as f32);
+        let [width, height] = [self.colour.width, self.colour.height].map(|it| it as f32);
+        let sides = lefts.iter_mut().zip(tops).zip(rights.iter_mut().zip(bottoms));
+        for ((&pixel, &x), ((left, top), (right, bottom))) in
+            row.iter().zip(&self.rays[0]).zip(sides)
+        {
+            let at_m = unproject(pixel, x, y) + offset_m;
+            let ray = at_m.truncate() * at_m.z.recip();
+            // `Optics::distort` in single precision, with its tangential terms gathered.
+            let r2 = ray.length_squared();
+            let scale = 1.0 + r2 * (k1 + r2 * (k2 + r2 * k3)) + 2.0 * (p1 * ray.y + p2 * ray.x);
+            let seen = (ray * scale + Vec2::new(p2, p1) * r2) * focal_length_px + centre_px;
+            let (first, last) = (seen - reach_px, seen + reach_px);
+            (*left, *top, *bottom) =
+                (after(first.x, width), after(first.y, height), after(last.y, height));
+            let is_in_view = (ray.x.abs() <= widest_ray.x) & (ray.y.abs() <= widest_ray.y);
             let is_valid = (u16::from_le_bytes(pixel) != 0) & (at_m.z > 0.0) & is_in_view;
-            *place = Vec2::new(if is_valid { seen.x } else { f32::NAN }, seen.y);
+            *right = if is_valid & (*top < *bottom) { after(last.x, width) } else { 0 };
         }
-    }
-
-    /// The colour pixels whose centres lie within `reach_px` of a place, along one axis.
-    fn pixels(&self, place_px: Vec2, reach_px: Vec2, axis: usize) -> std::ops::Range<usize> {
-        let count = [self.colour.width, self.colour.height][axis];
-        let after = |at_px: f32| ((at_px + 1.0) as u32).min(count) as usize;
-        after(place_px[axis] - reach_px[axis])..after(place_px[axis] + reach_px[axis])
     }
 
     /// A depth image with the colour camera's pixels. Where two points meet, the nearer one wins.
     pub(super) fn aligned(&self, depth: &[[u8; 2]]) -> Vec<[u8; 2]> {
-        let width = self.colour.width as usize;
-        let mut image = vec![[0; 2]; width * self.colour.height as usize];
-        self.for_each(depth, |Registered { in_depth_frame_m, in_colour_image_px: place }| {
-            let millimetres = ((in_depth_frame_m.z + self.offset_m.z) * 1000.0 + 0.5) as u16;
-            for row in self.pixels(place, self.half_footprint_px, 1) {
-                for pixel in
-                    &mut image[row * width..][self.pixels(place, self.half_footprint_px, 0)]
-                {
-                    // Less 1, an empty pixel is the farthest.
-                    let nearest =
-                        u16::from_le_bytes(*pixel).wrapping_sub(1).min(millimetres.wrapping_sub(1));
-                    *pixel = nearest.wrapping_add(1).to_le_bytes();
+        let width = self.colour.width;
+        let mut image = vec![[0; 2]; width as usize * self.colour.height as usize];
+        self.for_each(depth, self.half_footprint_px, |at_m, [[left, top], [right, bottom]]| {
+            let millimetres = ((at_m.z + self.offset_m.z) * 1000.0 + 0.5) as u16;
+            let mut cover = |column: u32, row: u32| {
+                let pixel = &mut image[(row * width + column) as usize];
+                // Less 1, an empty pixel is the farthest.
+                let nearest =
+                    u16::from_le_bytes(*pixel).wrapping_sub(1).min(millimetres.wrapping_sub(1));
+                *pixel = nearest.wrapping_add(1).to_le_bytes();
+            };
+            if (right - left).max(bottom - top) <= 2 {
+                // Covering a pixel twice costs less than a loop whose length cannot be foreseen.
+                for row in [top, bottom - 1] {
+                    cover(left, row);
+                    cover(right - 1, row);
                 }
+            } else {
+                (top..bottom).for_each(|row| (left..right).for_each(|column| cover(column, row)));
             }
         });
         image
@@ -109,18 +131,24 @@ impl Registration {
 
     /// The points of a [`COLOURED`] cloud, in the depth camera's optical frame.
     pub(super) fn points(&self, depth: &[[u8; 2]], rgb: &[[u8; 3]]) -> Vec<u8> {
-        let mut data = Vec::with_capacity(depth.len() * COLOURED.1);
-        self.for_each(depth, |Registered { in_depth_frame_m: at_m, in_colour_image_px: place }| {
-            let [column, row] =
-                [0, 1].map(|axis| self.pixels(place, Vec2::splat(0.5), axis).next());
-            if let (Some(column), Some(row)) = (column, row) {
-                let [red, green, blue] = rgb[row * self.colour.width as usize + column];
-                let [x, y, z] = at_m.to_array().map(f32::to_le_bytes);
-                data.extend_from_slice([x, y, z, [0; 4], [blue, green, red, 0]].as_flattened());
-            }
+        let mut points: Vec<[[u8; 4]; COLOURED.1 / 4]> = Vec::with_capacity(depth.len());
+        self.for_each(depth, Vec2::splat(0.5), |at_m, [[column, row], _]| {
+            let [red, green, blue] = rgb[(row * self.colour.width + column) as usize];
+            let [x, y, z] = at_m.to_array().map(f32::to_le_bytes);
+            points.push([x, y, z, [0; 4], [blue, green, red, 0]]);
         });
-        data
+        points.into_flattened().into_flattened()
     }
+}
+
+/// The first of `count` pixels whose centre lies after a place, or `count`.
+#[inline(always)]
+fn after(at_px: f32, count: f32) -> u32 {
+    let next = if at_px > -1.0 { at_px + 1.0 } else { 0.0 };
+    let next = if next < count { next } else { count };
+    // Adding 2²³ rounds to a whole number and leaves it in the lowest bits.
+    let rounded = next + 8_388_608.0;
+    (rounded.to_bits() & 0xffff) - u32::from(rounded - 8_388_608.0 > next)
 }
 
 #[inline(always)]

@@ -200,6 +200,16 @@ fn no_output_depends_on_the_others_or_on_the_thread_count() {
 }
 
 #[test]
+fn imagers_with_the_same_optics_give_what_each_gives_alone() {
+    let moment = among(vec![wall(4.0), block([0.3; 3], [2.0, 0.5, 0.0], Vec3::X)]);
+    let both = CameraSpec { colour: d435(true).depth, ..d435(true) };
+    let take = |spec: &CameraSpec, wanted| camera(spec).capture(&moment, turning(1.0), wanted);
+    let (all, depth) = (take(&both, ALL), CameraOutputs { depth: true, ..Default::default() });
+    assert!(all.depth == take(&both, depth).depth && all.depth == take(&d435(true), depth).depth);
+    assert!(all.colour == take(&CameraSpec { depth: Default::default(), ..both }, ALL).colour);
+}
+
+#[test]
 fn specs_beyond_the_limits_are_refused_and_the_smallest_work() {
     let read = |json: &str| {
         let spec = serde_json::from_str::<CameraSpec>(json).map_err(|error| error.to_string())?;
