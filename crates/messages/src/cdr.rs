@@ -88,9 +88,20 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Adds zeros up to a multiple of `alignment`, which is at most 8.
+#[inline]
+fn align(bytes: &mut Vec<u8>, alignment: usize) {
+    let (length, padding) = (bytes.len(), padding(bytes.len(), alignment));
+    if padding > 0 {
+        // A copy of a fixed length needs no call.
+        bytes.extend_from_slice(&[0; 8]);
+        bytes.truncate(length + padding);
+    }
+}
+
+#[inline]
 fn padding(position: usize, alignment: usize) -> usize {
-    let offset = position - HEADER_BYTES;
-    offset.next_multiple_of(alignment) - offset
+    HEADER_BYTES.wrapping_sub(position) % alignment
 }
 
 macro_rules! numbers {
@@ -98,9 +109,18 @@ macro_rules! numbers {
         impl Wire for $number {
             const ELEMENT: Element = Element::Primitive($name);
 
+            #[inline]
             fn write(&self, bytes: &mut Vec<u8>) {
-                bytes.resize(bytes.len() + padding(bytes.len(), size_of::<Self>()), 0);
+                align(bytes, size_of::<Self>());
                 bytes.extend_from_slice(&self.to_le_bytes());
+            }
+
+            #[inline]
+            fn write_many(items: &[Self], bytes: &mut Vec<u8>) {
+                if !items.is_empty() {
+                    align(bytes, size_of::<Self>());
+                    bytes.extend(items.iter().flat_map(|item| item.to_le_bytes()));
+                }
             }
 
             fn read(reader: &mut Reader) -> Result<Self, DecodeError> {

@@ -142,7 +142,7 @@ impl Runner {
 
     /// Delivers what has been published: before the first step, the robots' fixed descriptions.
     pub fn deliver(&mut self, sinks: &mut [&mut dyn Sink]) -> Result<()> {
-        for mut publication in self.simulation.drain() {
+        self.simulation.read_each(|publication| {
             shift_stamps(&mut publication.message, self.epoch);
             publication.message.encode_into(&mut self.cdr);
             for topic in self.topics_of[publication.channel].clone() {
@@ -151,8 +151,8 @@ impl Runner {
                     sink.deliver(topic, publication.time + self.epoch, &self.cdr)?;
                 }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     /// Until the next call, the simulation skips the work for each topic that no sink listens to.

@@ -1,6 +1,6 @@
 //! The streams of messages that a scenario gives.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use headland_messages as msg;
 use headland_model::scenario::{Actor, Model};
@@ -19,7 +19,7 @@ pub struct Channel {
     pub latched: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ChannelKind {
     Clock,
     Tf,
@@ -53,7 +53,7 @@ pub enum ChannelKind {
 }
 
 /// One of the things that a sensor publishes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Output {
     Imu,
     Fix,
@@ -77,7 +77,7 @@ pub enum Output {
 #[derive(Debug, Default)]
 pub(crate) struct Channels {
     pub(crate) list: Vec<Channel>,
-    indices: HashMap<(Option<usize>, ChannelKind), usize>,
+    indices: BTreeMap<(Option<usize>, ChannelKind), usize>,
 }
 
 impl Channels {

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, sync_channel};
 
-use headland_messages::{Clock, Message, Time};
+use headland_messages::{Clock, Message, TfMessage, Time};
 use headland_model::time::Nanos;
 use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
@@ -57,6 +57,8 @@ pub(crate) struct Post {
     rendering: BTreeMap<Ticket, Receiver<Letters>>,
     pub(crate) wanted: Vec<bool>,
     pub(crate) outbox: Vec<Publication>,
+    /// Messages that have been read, whose memory can be used again.
+    pub(crate) spare_transforms: Vec<TfMessage>,
 }
 
 /// A way to publish for one robot, or for the whole scenario.
@@ -109,6 +111,7 @@ impl Post {
             rendering: BTreeMap::new(),
             wanted: vec![true; channels.list.len()],
             outbox: Vec::new(),
+            spare_transforms: Vec::new(),
         }
     }
 

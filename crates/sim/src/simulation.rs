@@ -95,6 +95,20 @@ impl Simulation {
         self.post.outbox.drain(..)
     }
 
+    /// Like [`Self::drain`], and faster for a reader that keeps no message.
+    pub fn read_each<E>(
+        &mut self,
+        mut read: impl FnMut(&mut Publication) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for mut publication in self.post.outbox.drain(..) {
+            read(&mut publication)?;
+            if let headland_messages::Message::TfMessage(message) = publication.message {
+                self.post.spare_transforms.push(message);
+            }
+        }
+        Ok(())
+    }
+
     /// Lets the simulation skip the work for a channel that nobody reads. No other output
     /// changes. Every channel starts wanted.
     pub fn set_wanted(&mut self, channel: usize, wanted: bool) {

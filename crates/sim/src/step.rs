@@ -56,7 +56,9 @@ impl Simulation {
         }
         sensing::trace_lidars(plant, state);
         let mut desk = self.post.desk(&plant.channels, &mut state.mail, None);
-        desk.send(ChannelKind::Tf, || transforms::moving(plant, &state.robots, state.time));
+        desk.send(ChannelKind::Tf, || {
+            transforms::moving(plant, &state.robots, state.time, Default::default())
+        });
         self.publish_latched();
         self.flush();
     }
@@ -181,12 +183,13 @@ impl Simulation {
         let diagnostics = (health_changed || plant.is_due(health::RATE_HZ, time))
             .then(|| health::diagnostics(plant, &self.state));
         let State { robots, mail, .. } = &mut self.state;
+        let spare = self.post.spare_transforms.pop().unwrap_or_default();
         let mut desk = self.post.desk(&plant.channels, mail, None);
         if let Some(diagnostics) = diagnostics {
             desk.send(ChannelKind::Diagnostics, || diagnostics);
         }
         if plant.is_due(plant.model.settings.rates.transforms, time) {
-            desk.send(ChannelKind::Tf, || transforms::moving(plant, robots, time));
+            desk.send(ChannelKind::Tf, || transforms::moving(plant, robots, time, spare));
         }
         if plant.is_due(obstacles::RATE_HZ, time) {
             desk.send(ChannelKind::Obstacles, || obstacles::message(&plant.model, time));

@@ -1,6 +1,6 @@
 //! TF: `world` -> `map` -> `odom` -> the base -> every link.
 
-use headland_messages::{Header, TfMessage, Transform, TransformStamped};
+use headland_messages::{Header, TfMessage, Time, Transform, TransformStamped};
 use headland_model::geometry::Pose;
 use headland_model::time::Nanos;
 
@@ -12,10 +12,14 @@ fn stamped(time: Nanos, parent: &str, child: &str, parent_from_child: Pose) -> T
     TransformStamped {
         header: Header::new(time, parent),
         child_frame_id: child.into(),
-        transform: Transform {
-            translation: parent_from_child.translation.to_array().into(),
-            rotation: parent_from_child.rotation.to_array().into(),
-        },
+        transform: transform(parent_from_child),
+    }
+}
+
+fn transform(pose: Pose) -> Transform {
+    Transform {
+        translation: pose.translation.to_array().into(),
+        rotation: pose.rotation.to_array().into(),
     }
 }
 
@@ -40,31 +44,42 @@ pub(crate) fn fixed(plant: &Plant) -> TfMessage {
     TfMessage { transforms }
 }
 
-pub(crate) fn moving(plant: &Plant, robots: &[RobotState], time: Nanos) -> TfMessage {
+/// Overwrites `message`, so that an old one saves allocating each frame's name in each step.
+pub(crate) fn moving(
+    plant: &Plant,
+    robots: &[RobotState],
+    time: Nanos,
+    mut message: TfMessage,
+) -> TfMessage {
     let (switches, map) = (&plant.model.settings.transforms, &plant.model.settings.frames.map);
-    let mut transforms = Vec::new();
+    let (stamp, mut count) = (Time::from_nanos(time), 0);
+    let mut add = |parent: &String, child: &String, parent_from_child: Pose| {
+        if count == message.transforms.len() {
+            message.transforms.push(TransformStamped::default());
+        }
+        let it = &mut message.transforms[count];
+        it.header.frame_id.clone_from(parent);
+        it.child_frame_id.clone_from(child);
+        (it.header.stamp, it.transform) = (stamp, transform(parent_from_child));
+        count += 1;
+    };
     for ((actor, vehicle), robot) in plant.model.actors.iter().zip(&plant.robots).zip(robots) {
         let (frames, world_from_base) = (&vehicle.frames, robot.body.world_from_base());
-        transforms.reserve(frames.len());
         // A robot without encoders has perfect odometry.
         let odom_from_base = odom_from_base(vehicle, robot, time)
             .unwrap_or_else(|| robot.score.world_from_start.inv_mul(&world_from_base));
         if switches.map_to_odom {
-            transforms.push(stamped(
-                time,
-                map,
-                &vehicle.odom_frame,
-                world_from_base * odom_from_base.inverse(),
-            ));
+            add(map, &vehicle.odom_frame, world_from_base * odom_from_base.inverse());
         }
         if switches.odom_to_base {
-            transforms.push(stamped(time, &vehicle.odom_frame, &frames[0], odom_from_base));
+            add(&vehicle.odom_frame, &frames[0], odom_from_base);
         }
         let joints = actor.robot.tree.joints().filter(|(_, joint)| switches.links && joint.moves());
-        transforms.extend(joints.map(|(link, joint)| {
-            let pose = joint.parent_from_link_at(vehicle.machine.joint(&robot.body, link).position);
-            stamped(time, &frames[joint.parent], &frames[link], pose)
-        }));
+        for (link, joint) in joints {
+            let pose = joint.parent_from_link_at(vehicle.machine.joint_position(&robot.body, link));
+            add(&frames[joint.parent], &frames[link], pose);
+        }
     }
-    TfMessage { transforms }
+    message.transforms.truncate(count);
+    message
 }
