@@ -35,7 +35,43 @@ pub(super) struct Builder {
     mesh: Mesh,
     /// Kept out of the single-precision positions, so that survey coordinates stay exact.
     origin_m: DVec3,
-    vertices: HashMap<Corner, u32>,
+    vertices: Vertices,
+}
+
+/// The vertex that each corner became. Most positions belong to one vertex, and are used at about
+/// the same time as their neighbours in the list, so a table by position stays in the cache.
+#[derive(Default)]
+struct Vertices {
+    corners: Vec<Corner>,
+    /// For each position from the first corner's on, one vertex that has it.
+    by_position: Vec<Option<u32>>,
+    others: HashMap<Corner, u32>,
+}
+
+impl Vertices {
+    fn slot(&self, corner: Corner) -> usize {
+        corner.position.wrapping_sub(self.corners.first().map_or(0, |it| it.position)) as usize
+    }
+
+    fn get(&self, corner: Corner) -> Option<u32> {
+        let listed = self.by_position.get(self.slot(corner)).copied().flatten();
+        let listed = listed.filter(|&vertex| self.corners[vertex as usize] == corner);
+        listed.or_else(|| self.others.get(&corner).copied())
+    }
+
+    fn add(&mut self, corner: Corner) {
+        let vertex = self.corners.len() as u32;
+        self.corners.push(corner);
+        let slot = self.slot(corner);
+        // The table stays in proportion to the mesh, however scattered its positions are.
+        if (self.by_position.len()..8 * self.corners.len()).contains(&slot) {
+            self.by_position.resize(slot + 1, None);
+        }
+        match self.by_position.get_mut(slot) {
+            Some(free @ None) => *free = Some(vertex),
+            _ => drop(self.others.insert(corner, vertex)),
+        }
+    }
 }
 
 impl Builder {
@@ -60,14 +96,14 @@ impl Builder {
     }
 
     fn vertex(&mut self, corner: Corner, lists: &Lists) -> Result<u32, String> {
-        if let Some(&known) = self.vertices.get(&corner) {
+        if let Some(known) = self.vertices.get(corner) {
             return Ok(known);
         }
         let position_m = entry(&lists.positions_m, corner.position, "vertex")?;
         if !position_m.abs().cmple(DVec3::splat(MAX_COORDINATE_M)).all() {
             return Err(format!("a vertex is not within {MAX_COORDINATE_M:e} m of the origin"));
         }
-        let (mesh, index) = (&mut self.mesh, self.vertices.len());
+        let (mesh, index) = (&mut self.mesh, self.vertices.corners.len());
         if index == 0 && position_m.length() > 1e4 {
             self.origin_m = position_m.round();
         }
@@ -84,7 +120,7 @@ impl Builder {
             mesh.colours.resize(index, Vec3::ONE);
             mesh.colours.push(entry(&lists.colours, colour, "colour")?);
         }
-        self.vertices.insert(corner, index as u32);
+        self.vertices.add(corner);
         Ok(index as u32)
     }
 
