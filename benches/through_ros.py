@@ -18,6 +18,9 @@ from rclpy.parameter_client import AsyncParameterClient
 def subscribe_to_everything(node: Any) -> dict[str, Any]:
     subscriptions = {}
     for topic, (type_name, *_) in node.get_publisher_names_and_types_by_node("native_node", "/"):
+        # Hidden topics are an action's own, and carry nothing in this run.
+        if "/_" in topic:
+            continue
         package, _, name = type_name.split("/")
         kind = getattr(importlib.import_module(f"{package}.msg"), name)
         subscriptions[topic] = node.create_subscription(kind, topic, print, 1000)
@@ -26,9 +29,10 @@ def subscribe_to_everything(node: Any) -> dict[str, Any]:
     return subscriptions
 
 
-def main(scenario: str) -> None:
+def main(scenario: str, *overrides: str) -> None:
     os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID="91")
     parameters = [f"options:='{scenario}'", "start_paused:=true", "rates.simulation:=-1"]
+    parameters += [override.removeprefix("--set=").replace("=", ":=") for override in overrides]
     command = ["native_node", "--ros-args", *(word for p in parameters for word in ("-p", p))]
     log = Path("native_node.log")
     with log.open("w") as file:
@@ -69,4 +73,4 @@ def main(scenario: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -218,12 +218,11 @@ impl Lidar {
             slot[16..18].copy_from_slice(&ring.to_le_bytes());
             slot[18..].copy_from_slice(&time_s.to_le_bytes());
         };
-        for turn in 0..if self.organized { rings.len() } else { *columns } {
-            for index in 0..if self.organized { *columns } else { rings.len() } {
-                let (ring, column) =
-                    if self.organized { (turn, index) } else { (firing_order[index], turn) };
-                add(ring, column);
-            }
+        if self.organized {
+            (0..rings.len()).for_each(|ring| (0..*columns).for_each(|column| add(ring, column)));
+        } else {
+            (0..*columns)
+                .for_each(|column| firing_order.iter().for_each(|&ring| add(ring, column)));
         }
         let unused = slots.len() * cloud::LIDAR.1;
         data.truncate(data.len() - unused);
