@@ -157,6 +157,21 @@ install_nodes() {
   fi
 }
 
+# What `pip install` would give, but from the nodes' build, so that nothing is compiled twice.
+install_python_module() {
+  local target=${CARGO_TARGET_DIR:-$root/target} module=$1/headland
+  # shellcheck disable=SC2086 # The flags are several words. They decide the dependencies' features.
+  (cd "$root" && cargo build --release --locked --workspace --lib ${HEADLAND_CARGO_FLAGS:-}) \
+    >"$workspace/last.log" 2>&1 </dev/null || {
+    tail -n 60 "$workspace/last.log" >&2
+    fail "building the Python module failed"
+  }
+  rm -rf "$module"
+  mkdir -p "$module"
+  ln -s "$root"/crates/python/python/headland/*.{py,pyi,typed} "$module"
+  ln -s "$(realpath "$target/release/libheadland_python.so")" "$module/_native.abi3.so"
+}
+
 # set_up REQUIREMENTS...: leaves this shell with ROS 2 and Headland's packages in its environment,
 # and with each named list of scripts/requirements/ installed.
 set_up() {
@@ -192,6 +207,7 @@ set_up() {
   done
   install_interfaces "$root/msgs"
   install_nodes
+  install_python_module "$workspace/install${packages[0]#"$workspace/venv"}"
 
   exec {lock}>&-
   export HEADLAND_WORKSPACE=$workspace

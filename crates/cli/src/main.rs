@@ -11,6 +11,7 @@ mod run;
 mod scenario;
 mod schema;
 mod serve;
+mod sweep;
 mod watch;
 
 use std::process::ExitCode;
@@ -32,6 +33,7 @@ enum Command {
     Report(report::Arguments),
     Export(export::Arguments),
     Repair(repair::Arguments),
+    Sweep(sweep::Arguments),
     Check(check::Arguments),
     Mesh(mesh::Arguments),
     Serve(serve::Arguments),
@@ -45,6 +47,7 @@ fn main() -> ExitCode {
         Command::Report(arguments) => report::run(arguments),
         Command::Export(arguments) => export::run(arguments),
         Command::Repair(arguments) => repair::run(arguments),
+        Command::Sweep(arguments) => sweep::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Mesh(arguments) => mesh::run(arguments),
         Command::Schema(arguments) => schema::run(arguments),

@@ -2,7 +2,9 @@
 
 mod actor;
 mod context;
+mod loader;
 mod pose;
+mod resolved;
 mod robot;
 mod scenario;
 mod schema;
@@ -19,12 +21,14 @@ pub use headland_formats::{Error, Result};
 use headland_model::fault::Fault;
 use headland_model::hardware::Source;
 use headland_model::scenario::Model;
+pub use loader::Loader;
+pub use resolved::{Number, Resolved};
 pub use schema::schemas;
 pub use shapes::Bounds;
 pub use source::Kind;
 pub use spawn::{Resource, Spawn};
-pub use yaml::Override;
-use yaml::{Node, Place};
+use yaml::Place;
+pub use yaml::{Node, Override};
 
 #[derive(Clone, Debug)]
 pub struct Loaded {
@@ -39,7 +43,7 @@ pub struct Loaded {
 
 /// Loads a scenario by its path or built-in name. A robot stands for that robot in the vineyard.
 pub fn scenario(source: &str, overrides: &[Override]) -> Result<Loaded> {
-    scenario::load(scenario::document(source)?, overrides)
+    Loader::new(source).load(overrides)
 }
 
 /// What a path or a built-in name describes.
@@ -56,13 +60,18 @@ pub fn scenario_text(source: &str) -> Option<String> {
 
 /// Paths in the text start from the working folder.
 pub fn scenario_from_text(yaml: &str, overrides: &[Override]) -> Result<Loaded> {
-    scenario::load(Node::parse(yaml, Place::text("scenario"))?, overrides)
+    scenario::load(Node::parse(yaml, Place::text("scenario"))?, overrides, &mut None)
 }
 
 /// A sensor's `source`.
 pub fn source_from_text(yaml: &str) -> Result<Source> {
     let node = Node::parse(yaml, Place::text("source"))?;
     Ok(Source { bag: context::Context::default().bag(&node)?, ..node.read()? })
+}
+
+/// Any YAML file, to be read with the same rules and errors as a scenario.
+pub fn document(yaml: &str, path: &std::path::Path) -> Result<Node> {
+    Node::parse(yaml, Place::file(path))
 }
 
 /// One entry of a scenario's `faults`.

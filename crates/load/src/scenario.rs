@@ -1,13 +1,11 @@
 //! The scenario file.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use headland_formats::{Error, text};
 use headland_model::bound;
 use headland_model::control::Tuning;
 use headland_model::fault::Fault;
-use headland_model::random::Stream;
 use headland_model::scenario::{Actor, Model};
 use headland_model::sensor::Device;
 use headland_model::settings::{Clock, Settings, TopicStyle};
@@ -18,10 +16,11 @@ use serde_json::json;
 
 use crate::actor::{ActorFile, Stage};
 use crate::context::Context;
+use crate::loader::{self, Built};
 use crate::robot::RobotFile;
 use crate::schema::{Both, Named};
 use crate::source::{self, Kind};
-use crate::world::{self, WorldFile};
+use crate::world::WorldFile;
 use crate::yaml::{Located, Node, Place, choices, keys_of};
 use crate::{Loaded, Override, Result};
 
@@ -35,6 +34,8 @@ bound!(duration, "over 0 and at most 1e9", |x| x > 0.0 && x <= 1e9);
 pub(crate) struct ScenarioFile {
     /// 1 by default.
     seed: Option<u64>,
+    /// Of the generated world alone. By default `seed`.
+    world_seed: Option<u64>,
     /// Without it, `headland run` takes 60 s and a node runs until it is stopped.
     #[serde(deserialize_with = "duration")]
     duration_s: Option<f64>,
@@ -113,13 +114,24 @@ fn kind_of(document: &Node) -> Kind {
     }
 }
 
-pub(crate) fn load(document: Node, overrides: &[Override]) -> Result<Loaded> {
+/// The document with its default world and robot, and then with the overrides.
+pub(crate) fn overridden(document: Node, overrides: &[Override]) -> Result<Node> {
     let mut document = document
         .with_default("world", &"vineyard")?
         .with_default("robots", &json!([{"model": "polibot"}]))?;
     for change in overrides {
         document = document.overlaid(&change.node()?)?;
     }
+    Ok(document)
+}
+
+/// `built` is the world of the last load, which is used again as far as it is the same.
+pub(crate) fn load(
+    document: Node,
+    overrides: &[Override],
+    built: &mut Option<Built>,
+) -> Result<Loaded> {
+    let document = overridden(document, overrides)?;
     let (file, rest) = document.split::<ScenarioFile>(keys_of::<Settings>())?;
     let (seed, step) = (file.seed.unwrap_or(1), nanos(file.step_s.unwrap_or(0.001)));
     let step_rate_hz = 1.0 / seconds(step);
@@ -127,7 +139,7 @@ pub(crate) fn load(document: Node, overrides: &[Override]) -> Result<Loaded> {
     let mut context = Context::default();
     context.add_package_paths(&file.package_paths)?;
     let world = file.world.unwrap_or_else(|| Node::scalar("vineyard", &document.place));
-    let world = world::load(&world, Stream::new(seed).named("world"), &mut context)?;
+    let world = loader::world(&world, file.world_seed.unwrap_or(seed), built, &mut context)?;
 
     if file.robots.len() > MAX_ROBOTS {
         return Err(document.at("robots").error(format!("there are over {MAX_ROBOTS} robots")));
@@ -149,7 +161,7 @@ pub(crate) fn load(document: Node, overrides: &[Override]) -> Result<Loaded> {
         duration: file.duration_s.map(nanos),
         step,
         settings,
-        world: Arc::new(world),
+        world,
         actors,
         faults: file.faults.into_iter().map(|fault| fault.value).collect(),
         fail_on_collision: file.fail_on_collision,

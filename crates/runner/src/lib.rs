@@ -125,9 +125,14 @@ impl Runner {
         self.topics.iter().zip(self.counts.iter().copied())
     }
 
+    /// Gives the simulation what its bags hold for the coming step. [`Self::step`] does this itself.
+    pub fn feed(&mut self) -> Result<()> {
+        Ok(self.playback.feed(&mut self.simulation)?)
+    }
+
     /// Advances one step. What it published is delivered even if it failed.
     pub fn step(&mut self, sinks: &mut [&mut dyn Sink]) -> Result<()> {
-        self.playback.feed(&mut self.simulation)?;
+        self.feed()?;
         let outcome = self.simulation.step();
         self.deliver(sinks)?;
         Ok(outcome?)

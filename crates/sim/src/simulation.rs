@@ -141,6 +141,12 @@ impl Simulation {
         self.flush();
     }
 
+    /// Says why [`Self::command`] would drop this command, if it would.
+    pub fn check_command(&self, robot: usize, command: &Command) -> Result<(), String> {
+        let (model, machine) = (&self.plant.model, &self.plant.robots[robot].machine);
+        command.order(&model.actors[robot], machine, &model.settings.joystick).map(drop)
+    }
+
     pub fn tuning(&self, robot: usize) -> Tuning {
         *self.state.robots[robot].body.tuning()
     }

@@ -21,7 +21,6 @@ use serde::Deserialize;
 use crate::Result;
 use crate::context::Context;
 use crate::pose::PoseFile;
-use crate::source::Kind;
 use crate::yaml::{Located, Node};
 use objects::ObjectFile;
 use terrain::TerrainFile;
@@ -81,8 +80,14 @@ struct SunFile {
     elevation_deg: f64,
 }
 
-pub(crate) fn load(node: &Node, stream: Stream, context: &mut Context) -> Result<World> {
-    let document = Kind::World.resolve(node, context)?;
+/// The same world on the document's soil. It must have neither patches nor `sdf`.
+pub(crate) fn with_soil(mut world: World, document: &Node, context: &Context) -> Result<World> {
+    document.read::<WorldFile>()?.terrain.set_soils(None, &mut world, context)?;
+    Ok(world)
+}
+
+/// `document` has its `base` resolved.
+pub(crate) fn load(document: &Node, stream: Stream, context: &mut Context) -> Result<World> {
     let file: WorldFile = document.read()?;
     context.add_package_paths(&file.package_paths)?;
     let mut world = World::default();

@@ -108,6 +108,17 @@ impl TerrainFile {
             relief.roughness =
                 Some(headland_worldgen::roughness(self.roughness_m, stream.named("roughness")));
         }
+        world.soil_effects = self.effects;
+        world.rut_cell_m = self.cell_m.unwrap_or(world.rut_cell_m);
+        self.set_soils(stated_friction, world, context)
+    }
+
+    pub(super) fn set_soils(
+        &self,
+        stated_friction: Option<f64>,
+        world: &mut World,
+        context: &Context,
+    ) -> Result<()> {
         let stated_friction =
             stated_friction.filter(|friction| (0.0..=MAX_FRICTION).contains(friction));
         let friction = self.friction.or(stated_friction).unwrap_or(USUAL_FRICTION);
@@ -117,8 +128,6 @@ impl TerrainFile {
         for patch in &self.patches {
             patch.add(friction, world, context)?;
         }
-        world.soil_effects = self.effects;
-        world.rut_cell_m = self.cell_m.unwrap_or(world.rut_cell_m);
         Ok(())
     }
 

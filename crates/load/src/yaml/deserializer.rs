@@ -33,7 +33,7 @@ enum Basis {
 }
 
 impl Node {
-    pub(crate) fn read<T: DeserializeOwned>(&self) -> Result<T> {
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(self).map_err(|problem| {
             let error = problem.place.as_ref().unwrap_or(&self.place).error(&problem.cause);
             if problem.keys.is_empty() {
@@ -113,7 +113,7 @@ pub(crate) fn keys_of<T: DeserializeOwned>() -> &'static [&'static str] {
 type Outcome<T> = std::result::Result<T, Problem>;
 
 #[derive(Debug)]
-pub(crate) struct Problem {
+pub struct Problem {
     cause: String,
     place: Option<Place>,
     /// The way to the node at fault.

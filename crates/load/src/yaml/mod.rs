@@ -14,10 +14,11 @@ use headland_formats::{Error, Result, quoted};
 pub(crate) use located::Located;
 pub use overlay::Override;
 
+/// A part of a YAML document.
 #[derive(Clone, Debug)]
-pub(crate) struct Node {
+pub struct Node {
     value: Value,
-    pub place: Place,
+    pub(crate) place: Place,
 }
 
 #[derive(Clone, Debug)]
@@ -127,7 +128,8 @@ impl Node {
         Node { value: Value::Map(Rc::new(vec![entry])), place }
     }
 
-    pub(crate) fn error(&self, cause: impl fmt::Display) -> Error {
+    /// An error that names this node's file and line.
+    pub fn error(&self, cause: impl fmt::Display) -> Error {
         self.place.error(cause)
     }
 
@@ -161,6 +163,41 @@ impl Node {
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
         self.entries().iter().map(|entry| &*entry.key)
+    }
+
+    /// A map's keys and values in the order written, or a list's items under their numbers.
+    pub fn children(&self) -> Vec<(String, &Node)> {
+        match &self.value {
+            Value::List(items) => {
+                (0..).map(|index: usize| index.to_string()).zip(&**items).collect()
+            }
+            _ => self.entries().iter().map(|entry| (entry.key.to_string(), &entry.node)).collect(),
+        }
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(_))
+    }
+
+    /// As YAML on one line.
+    pub fn flow(&self) -> String {
+        let scalar = |text: &str| {
+            let is_plain = text.chars().all(|it| it.is_alphanumeric() || "_.+-/".contains(it));
+            let is_special = ["", "-", "---", "...", "null"].contains(&&*text.to_lowercase());
+            if is_plain && !is_special { text.into() } else { serde_json::json!(text).to_string() }
+        };
+        let entry = |entry: &Entry| format!("{}: {}", scalar(&entry.key), entry.node.flow());
+        match &self.value {
+            Value::Empty => "~".into(),
+            Value::Null => "null".into(),
+            Value::Scalar(text) => scalar(text),
+            Value::List(items) => {
+                format!("[{}]", items.iter().map(Node::flow).collect::<Vec<_>>().join(", "))
+            }
+            Value::Map(entries) => {
+                format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
+            }
+        }
     }
 
     /// The node at a dotted key, unless it is null.

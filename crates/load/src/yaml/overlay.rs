@@ -1,5 +1,6 @@
 //! Laying one document over another.
 
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::str::FromStr;
 
@@ -14,6 +15,8 @@ const MAX_KEYS: usize = 32;
 pub struct Override {
     key: String,
     value: String,
+    /// The file that gave it, and from which paths in the value start.
+    file: Option<PathBuf>,
 }
 
 impl FromStr for Override {
@@ -27,13 +30,21 @@ impl FromStr for Override {
             parts.filter(|&(key, value)| is_valid(key) && !value.is_empty()).ok_or_else(|| {
                 Place::argument(text).error("expected KEY=VALUE, such as robots.0.fidelity=rigid")
             })?;
-        Ok(Override { key: key.to_owned(), value: value.to_owned() })
+        Ok(Override { key: key.to_owned(), value: value.to_owned(), file: None })
     }
 }
 
 impl Override {
+    /// The same, as if it stood in this file.
+    pub fn in_file(self, file: &Path) -> Override {
+        Override { file: Some(file.into()), ..self }
+    }
+
     pub(crate) fn node(&self) -> Result<Node> {
-        let place = Place::argument(&format!("{}={}", self.key, self.value));
+        let place = match &self.file {
+            Some(file) => Place { line: None, ..Place::file(file) },
+            None => Place::argument(&format!("{}={}", self.key, self.value)),
+        };
         let level = Place { origin: Origin::Key, ..place.clone() };
         let wrap = |node: Node, key| Node { place: level.clone(), ..node.under(key) };
         Ok(self.key.rsplit('.').fold(Node::parse(&self.value, place)?, wrap))

@@ -1,0 +1,106 @@
+//! `headland sweep`: many runs of a scenario, over a grid and random draws.
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+
+use anyhow::{Context, Result, ensure};
+use headland_runner::{BadInput, default_threads, stop_on_signal};
+use headland_sweep::{Folder, Row, Shard, Status, Sweep, Worker, run_all};
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Run a scenario over a grid and random draws of its keys
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A sweep's YAML file, such as config/sweeps/slope.yaml
+    file: PathBuf,
+    /// The results folder. If this sweep began it, only the missing runs are done
+    #[arg(short, long, value_name = "DIR", required_unless_present = "run")]
+    output: Option<PathBuf>,
+    /// Do only every Nth run, for a job array; all shards can share one folder
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Runs at a time; the results are the same for any number [default: every core]
+    #[arg(short, long, visible_alias = "threads", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Repeat only this run, and show how to give it to `headland run`
+    #[arg(long, value_name = "N", conflicts_with_all = ["output", "shard"])]
+    run: Option<u64>,
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let sweep = Sweep::read(&arguments.file).map_err(BadInput::new)?;
+    sweep.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    match &arguments.output {
+        Some(output) => run_many(&sweep, output, &arguments),
+        None => repeat(&sweep, arguments.run.unwrap_or_default(), &arguments),
+    }
+}
+
+fn run_many(sweep: &Sweep, output: &Path, arguments: &Arguments) -> Result<()> {
+    let mut folder = Folder::open(sweep, output, arguments.shard.unwrap_or(Shard::WHOLE))?;
+    let jobs = arguments.jobs.and_then(|count| NonZeroUsize::new(count.into()));
+    let (stop, pending) = (stop_on_signal()?, folder.pending().count() as u64);
+    eprintln!("Doing {pending} of the sweep's {} runs", sweep.runs());
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs{msg}, {eta} left")?;
+    let (progress, mut unpassed) = (ProgressBar::new(pending).with_style(style), 0);
+    progress.tick();
+    run_all(sweep, &mut folder, jobs.unwrap_or_else(default_threads), &stop, |row| {
+        if row.status != Status::Passed {
+            unpassed += 1;
+            progress.set_message(format!(" ({unpassed} not passed)"));
+        }
+        progress.inc(1);
+    })?;
+    progress.finish_and_clear();
+
+    let summary = folder.conclude(sweep)?;
+    summary.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    let [table, page] = ["results.csv", "report.html"].map(|name| output.join(name));
+    let words = || format!("{summary}\nSee {} and {}", table.display(), page.display());
+    print(&if arguments.json { serde_json::to_string_pretty(&summary)? } else { words() })?;
+    ensure!(!stop.load(Ordering::Relaxed), "interrupted; the same command goes on from here");
+    Ok(())
+}
+
+fn repeat(sweep: &Sweep, run: u64, arguments: &Arguments) -> Result<()> {
+    let last = sweep.runs() - 1;
+    ensure!(run <= last, BadInput::new(format!("the sweep's runs are numbered from 0 to {last}")));
+    let row = Worker::new(sweep).run(sweep, run, &*stop_on_signal()?).context("interrupted")?;
+    let command = command(sweep, &row, &arguments.file);
+    if arguments.json {
+        let mut json = serde_json::to_value(&row)?;
+        json["inputs"] = row.inputs.into_iter().collect();
+        json["command"] = command.into();
+        return print(&serde_json::to_string_pretty(&json)?);
+    }
+    row.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    let head = format!("Run {run}, with seed {}: {} {}", row.seed, row.status.name(), row.cause);
+    let inputs = row.inputs.iter().map(|(key, value)| format!("  {key}: {value}"));
+    let figures = row.figures.iter().map(|(name, value)| format!("  {name}: {value}"));
+    let tail = format!("To record or watch it, add --bag or --view to:\n{command}");
+    let lines = [head].into_iter().chain(inputs).chain(figures).chain([tail]);
+    print(&lines.collect::<Vec<_>>().join("\n"))
+}
+
+/// For a shell. Paths in the overrides start from the sweep file's folder.
+fn command(sweep: &Sweep, row: &Row, file: &Path) -> String {
+    let quoted = |text: &str| {
+        let is_plain = text.chars().all(|it| it.is_ascii_alphanumeric() || "_.+-/=".contains(it));
+        if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    };
+    let source = sweep.source(row);
+    let folder = file.parent().filter(|folder| *folder != "");
+    let start = folder.map(|folder| format!("cd {} && ", quoted(&folder.to_string_lossy())));
+    let options: String =
+        source.overrides.iter().map(|it| format!(" --set {}", quoted(it))).collect();
+    format!("{}headland run {}{options}", start.unwrap_or_default(), quoted(&source.scenario))
+}
+
+fn print(text: &str) -> Result<()> {
+    writeln!(std::io::stdout(), "{text}").context("cannot print the results")
+}

@@ -1,0 +1,103 @@
+"""Sweeps on this machine's threads, or on a Dask cluster."""
+
+import json
+import os
+from collections.abc import Callable, Generator
+from concurrent import futures
+from contextlib import closing
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from . import _native
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+# Only so many runs are handed to Dask at a time, which keeps the scheduler's memory flat.
+_LEAST_IN_FLIGHT = 64
+_IN_FLIGHT_PER_THREAD = 4
+
+Rows = Generator[str, None, None]
+
+
+def sweep(
+    file: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    client: "Client | None" = None,
+    on_row: Callable[[dict[str, Any]], object] | None = None,
+) -> dict[str, Any]:
+    """Does what `headland sweep FILE -o OUTPUT` does, and gives the summary.
+
+    Args:
+        client: Of a Dask cluster. Its workers need this module, and any files that the sweep names
+            at the same paths. Only this process writes to `output`.
+        on_row: Called with each run's row once that is stored.
+    """
+    path = Path(file).absolute()
+    plan = _native.Sweep(path, None)
+    folder = _native.Folder(plan, output)
+    try:
+        runs = folder.pending()
+        with closing(_on_dask(client, path, plan, runs) if client else _here(plan, runs)) as rows:
+            for row in rows:
+                folder.add(row)
+                if on_row:
+                    on_row(json.loads(row))
+    finally:
+        summary: dict[str, Any] = json.loads(folder.conclude())
+    return summary
+
+
+def _here(plan: _native.Sweep, runs: list[int]) -> Rows:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    waiting = iter(runs)
+    with futures.ThreadPoolExecutor(cores) as pool:
+        running = {pool.submit(plan.run, run) for run in islice(waiting, cores)}
+        while running:
+            done, running = futures.wait(running, return_when=futures.FIRST_COMPLETED)
+            running |= {pool.submit(plan.run, run) for run in islice(waiting, len(done))}
+            yield from (future.result() for future in done)
+
+
+def _on_dask(client: Any, path: Path, plan: _native.Sweep, runs: list[int]) -> Rows:
+    from distributed import as_completed
+
+    waiting = iter(runs)
+    running: Any = as_completed(with_results=True, loop=client.loop)  # type: ignore[no-untyped-call]
+    recipe = (str(path), plan.text(), _identity(plan), uuid4().hex)
+
+    def top_up(count: int) -> None:
+        for run in islice(waiting, max(count - running.count(), 0)):
+            running.add(client.submit(_run, recipe, run, pure=False))
+
+    def room() -> int:
+        return max(_LEAST_IN_FLIGHT, _IN_FLIGHT_PER_THREAD * int(sum(client.nthreads().values())))
+
+    most = room()
+    top_up(most)
+    for count, (_, row) in enumerate(running, 1):
+        yield row
+        # The cluster may have grown.
+        most = room() if count % _LEAST_IN_FLIGHT == 0 else most
+        top_up(most)
+
+
+def _identity(plan: _native.Sweep) -> str:
+    return f"{_native.__version__} {plan.fingerprint()}"
+
+
+@lru_cache(maxsize=1)
+def _plan(path: str, text: str, identity: str, _call: str) -> _native.Sweep:
+    """A worker's own copy, which keeps its world from run to run of one call."""
+    plan = _native.Sweep(path, text)
+    if _identity(plan) != identity:
+        raise ValueError("a worker has another version of Headland, or of the scenario's files")
+    return plan
+
+
+def _run(recipe: tuple[str, str, str, str], run: int) -> str:
+    return _plan(*recipe).run(run)

@@ -1,0 +1,287 @@
+//! Loading and stepping. Whatever takes time does so without the GIL.
+
+use std::num::NonZeroUsize;
+use std::sync::Mutex;
+
+use headland_load::{Loaded, Override};
+use headland_messages::{AckermannDrive, JointState, Message, Twist};
+use headland_model::geometry::DVec3;
+use headland_model::time::seconds;
+use headland_runner::{Runner, qualified};
+use headland_sim::{ChannelKind, Command};
+use pyo3::prelude::*;
+use pyo3::types::{PyByteArray, PyBytes};
+use rayon::prelude::*;
+
+use crate::session::Session;
+use crate::{SimulationError, bad_input, exclusive, raised};
+
+/// Ctrl-C is heard after this many steps at the latest.
+const STEPS_UNBROKEN: u64 = 1000;
+
+/// Simulations that are made from one loader share their world where they can.
+#[pyclass(frozen, module = "headland._native")]
+pub(crate) struct Loader(Mutex<headland_load::Loader>);
+
+#[pymethods]
+impl Loader {
+    #[new]
+    fn new(source: &str) -> Loader {
+        Loader(Mutex::new(headland_load::Loader::new(source)))
+    }
+}
+
+impl Loader {
+    /// Call it without the GIL.
+    fn load(&self, overrides: &[String]) -> PyResult<Loaded> {
+        let overrides: Result<Vec<Override>, _> = overrides.iter().map(|it| it.parse()).collect();
+        let mut loader = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        loader.load(&overrides.map_err(bad_input)?).map_err(bad_input)
+    }
+}
+
+/// Each `robot` is an index that the caller has checked.
+#[pyclass(frozen, module = "headland._native")]
+pub(crate) struct Simulation {
+    session: Mutex<Session>,
+    #[pyo3(get)]
+    load_warnings: Vec<String>,
+    #[pyo3(get)]
+    step_s: f64,
+    #[pyo3(get)]
+    duration_s: Option<f64>,
+    /// Each one's name, greatest speed and greatest yaw rate.
+    #[pyo3(get)]
+    robots: Vec<(String, f64, f64)>,
+    /// Each one's name, and for a sensor's, the robot, the sensor and the output.
+    #[pyo3(get)]
+    topics: Vec<(String, Option<SensorOutput>)>,
+}
+
+type SensorOutput = (usize, String, String);
+
+#[pymethods]
+impl Simulation {
+    #[new]
+    fn new(
+        py: Python,
+        loader: &Loader,
+        overrides: Vec<String>,
+        threads: NonZeroUsize,
+        topics: Option<Vec<String>>,
+    ) -> PyResult<Simulation> {
+        py.detach(|| {
+            let Loaded { model, warnings, .. } = loader.load(&overrides)?;
+            let runner = Runner::new(model, threads).map_err(raised)?;
+            let (model, channels) = (runner.simulation.model(), runner.simulation.channels());
+            let output = |channel: usize| match (channels[channel].robot, channels[channel].kind) {
+                (Some(robot), ChannelKind::Sensor { sensor, output }) => Some((
+                    robot,
+                    model.actors[robot].sensors[sensor].name.clone(),
+                    format!("{output:?}"),
+                )),
+                _ => None,
+            };
+            let robots = model.actors.iter().map(|it| {
+                (it.name.clone(), it.robot.drive.max_speed_mps, it.robot.drive.max_yaw_rate_radps)
+            });
+            Ok(Simulation {
+                load_warnings: warnings,
+                step_s: seconds(model.step),
+                duration_s: model.duration.map(seconds),
+                robots: robots.collect(),
+                topics: runner
+                    .topics()
+                    .iter()
+                    .map(|it| (qualified("", &it.name), output(it.channel)))
+                    .collect(),
+                session: Mutex::new(Session::new(runner, topics.as_deref()).map_err(raised)?),
+            })
+        })
+    }
+
+    #[pyo3(signature = (steps = 1))]
+    fn step(&self, py: Python, steps: u64) -> PyResult<()> {
+        in_parts(py, steps, |steps| self.advance(steps))
+    }
+
+    fn reset(&self, py: Python, loader: &Loader, overrides: Vec<String>) -> PyResult<()> {
+        py.detach(|| exclusive(&self.session)?.load(loader.load(&overrides)?.model).map_err(raised))
+    }
+
+    fn time_s(&self) -> PyResult<f64> {
+        Ok(seconds(exclusive(&self.session)?.simulation().time()))
+    }
+
+    fn seed(&self) -> PyResult<u64> {
+        Ok(exclusive(&self.session)?.simulation().model().seed)
+    }
+
+    fn twist(
+        &self,
+        robot: usize,
+        speed_mps: f64,
+        sideways_mps: f64,
+        yaw_rate_radps: f64,
+    ) -> PyResult<()> {
+        let (linear, angular) =
+            ([speed_mps, sideways_mps, 0.0].into(), [0.0, 0.0, yaw_rate_radps].into());
+        self.command(robot, Command::Twist(Twist { linear, angular }))
+    }
+
+    fn ackermann(&self, robot: usize, speed: f32, steering_angle: f32) -> PyResult<()> {
+        self.command(
+            robot,
+            Command::Ackermann(AckermannDrive { speed, steering_angle, ..Default::default() }),
+        )
+    }
+
+    fn joints(&self, robot: usize, name: Vec<String>, goals: [Vec<f64>; 3]) -> PyResult<()> {
+        let [position, velocity, effort] = goals;
+        self.command(
+            robot,
+            Command::Joints(JointState { name, position, velocity, effort, ..Default::default() }),
+        )
+    }
+
+    fn inject(&self, yaml: &str) -> PyResult<()> {
+        let fault = headland_load::fault_from_text(yaml).map_err(bad_input)?;
+        exclusive(&self.session)?.simulation().inject(fault).map_err(bad_input)
+    }
+
+    /// The position and the quaternion in the world, then both velocities in the base's frame.
+    fn state(&self, robot: usize) -> PyResult<Vec<f64>> {
+        let motion = exclusive(&self.session)?.simulation().motion(robot);
+        let (pose, base_from_world) =
+            (motion.world_from_frame, motion.world_from_frame.rotation.inverse());
+        let [linear, angular] = [motion.velocity_mps, motion.angular_velocity_radps]
+            .map(|it| (base_from_world * it).to_array());
+        Ok([&pose.translation.to_array()[..], &pose.rotation.to_array(), &linear, &angular]
+            .concat())
+    }
+
+    fn summary(&self) -> PyResult<String> {
+        serde_json::to_string(&exclusive(&self.session)?.simulation().summary()).map_err(bad_input)
+    }
+
+    fn take_warnings(&self) -> PyResult<Vec<String>> {
+        Ok(exclusive(&self.session)?.runner.take_warnings())
+    }
+
+    /// The latest message as JSON, with the bulk of an image, a cloud or a scan beside it.
+    fn latest<'py>(
+        &self,
+        py: Python<'py>,
+        topic: &str,
+    ) -> PyResult<Option<(String, Bound<'py, PyByteArray>)>> {
+        let Some(mut message) = exclusive(&self.session)?.latest(topic).map_err(raised)?.cloned()
+        else {
+            return Ok(None);
+        };
+        let bulk = match &mut message {
+            Message::Image(image) => std::mem::take(&mut image.data),
+            Message::PointCloud2(cloud) => std::mem::take(&mut cloud.data),
+            Message::LaserScan(scan) => scan.ranges.drain(..).flat_map(f32::to_le_bytes).collect(),
+            _ => Vec::new(),
+        };
+        Ok(Some((serde_json::to_string(&message).map_err(bad_input)?, PyByteArray::new(py, &bulk))))
+    }
+
+    fn snapshot<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let bytes = py.detach(|| -> PyResult<_> {
+            let mut bytes = Vec::new();
+            exclusive(&self.session)?.simulation().snapshot(String::new()).write(&mut bytes)?;
+            Ok(bytes)
+        })?;
+        Ok(PyBytes::new(py, &bytes))
+    }
+
+    fn restore(&self, py: Python, snapshot: &[u8]) -> PyResult<()> {
+        py.detach(|| exclusive(&self.session)?.restore(snapshot).map_err(raised))
+    }
+
+    fn picture<'py>(
+        &self,
+        py: Python<'py>,
+        eye_m: [f64; 3],
+        target_m: [f64; 3],
+        size: [u32; 2],
+        fov_deg: f64,
+    ) -> PyResult<Bound<'py, PyByteArray>> {
+        let [eye_m, target_m] = [eye_m, target_m].map(DVec3::from);
+        let is_valid =
+            eye_m.is_finite() && target_m.is_finite() && (1.0..=170.0).contains(&fov_deg);
+        if !is_valid || !size.iter().all(|side| (1..=4096).contains(side)) {
+            return Err(bad_input(
+                "a picture needs finite places, sides from 1 to 4096, and fov_deg from 1 to 170",
+            ));
+        }
+        let eye = headland_render::look_at(eye_m, target_m);
+        let picture = py.detach(|| {
+            exclusive(&self.session).map(|mut it| it.simulation().picture(eye, size, fov_deg, 1))
+        })?;
+        Ok(PyByteArray::new(py, &picture.rgb))
+    }
+}
+
+impl Simulation {
+    fn advance(&self, steps: u64) -> PyResult<()> {
+        exclusive(&self.session)?.step(steps).map_err(SimulationError::new_err)
+    }
+
+    fn command(&self, robot: usize, command: Command) -> PyResult<()> {
+        let mut session = exclusive(&self.session)?;
+        session.simulation().check_command(robot, &command).map_err(bad_input)?;
+        session.simulation().command(robot, command);
+        Ok(())
+    }
+}
+
+fn in_parts(
+    py: Python,
+    steps: u64,
+    mut advance: impl FnMut(u64) -> PyResult<()> + Send,
+) -> PyResult<()> {
+    let mut left = steps;
+    while left > STEPS_UNBROKEN {
+        py.detach(|| advance(STEPS_UNBROKEN))?;
+        py.check_signals()?;
+        left -= STEPS_UNBROKEN;
+    }
+    py.detach(|| advance(left))
+}
+
+/// Threads that step many simulations.
+#[pyclass(frozen, module = "headland._native")]
+pub(crate) struct Pool(rayon::ThreadPool);
+
+#[pymethods]
+impl Pool {
+    /// 0 threads are one for each core.
+    #[new]
+    fn new(threads: usize) -> PyResult<Pool> {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .map(Pool)
+            .map_err(|it| raised(it.into()))
+    }
+
+    /// Steps them all, and gives for each one why it has failed, if it has.
+    fn step(
+        &self,
+        py: Python,
+        simulations: Vec<Py<Simulation>>,
+        steps: u64,
+    ) -> PyResult<Vec<Option<String>>> {
+        let mut failures = Vec::new();
+        in_parts(py, steps, |steps| {
+            let step = |it: &Py<Simulation>| Ok(exclusive(&it.get().session)?.step(steps).err());
+            failures = self.0.install(|| {
+                simulations.par_iter().with_max_len(1).map(step).collect::<PyResult<_>>()
+            })?;
+            Ok(())
+        })?;
+        Ok(failures)
+    }
+}

@@ -1,0 +1,318 @@
+//! The sweep's page: its limit, failure rates, sensitivities and distributions.
+
+mod chart;
+
+use std::collections::BTreeMap;
+
+use headland_report::html;
+use headland_report::markup::{Html, document};
+
+use crate::Status;
+use crate::limit::Limit;
+use crate::statistics::{Effect, Input, Spread, share_interval};
+use crate::table::{FAILURE, MOST_ROWS, Summary, Table};
+use chart::{Mark, Style, chart, round_step, rounded};
+
+/// Of the inputs, only those with the greatest effect get a chart or a column.
+const MOST_INPUTS: usize = 9;
+
+pub(crate) fn html(table: &Table, summary: &Summary) -> String {
+    let sweep = table.sweep;
+    let trend = table.inputs.get(sweep.limit.unwrap_or(0)).filter(|input| !input.is_drawn);
+    let sections = [
+        (
+            "limit",
+            "Limit",
+            "How far each sample gets along the grid before its first run that does not pass.",
+            summary.limit.as_ref().map(limit).unwrap_or_default(),
+        ),
+        (
+            "failures",
+            "Failures",
+            "The share of the simulated runs that missed a requirement or failed. Whiskers are 95 % intervals, where the runs are independent.",
+            failures(table, summary),
+        ),
+        (
+            "sensitivities",
+            "Sensitivities",
+            "The share of each figure's variance that one input explains alone, and whether the figure rises or falls with it. The rest is interactions and noise.",
+            sensitivities(table, summary),
+        ),
+        (
+            "trends",
+            "Trends",
+            "The median, with a whisker from 5 % to 95 % of the runs.",
+            trend.map(|input| trends(table, summary, input)).unwrap_or_default(),
+        ),
+        (
+            "distributions",
+            "Distributions",
+            "Of the runs that reached their end.",
+            distributions(table, summary),
+        ),
+        (
+            "plan",
+            "Plan",
+            "To repeat one run alone, give its number to --run.",
+            html!(r#"<div class="card scroll"><pre>{}</pre></div>"#, sweep.text),
+        ),
+    ];
+    let sections = sections.iter().filter(|(.., body)| !body.is_empty());
+    let links =
+        sections.clone().map(|(id, title, ..)| html!(r##"<a href="#{}">{}</a>"##, id, title));
+    let bodies = sections.map(|(id, title, note, body)| {
+        html!(
+            r#"<section id="{}"><h2>{}</h2><p class="note">{}</p>{}</section>"#,
+            id,
+            title,
+            note,
+            *body
+        )
+    });
+    let title = sweep.path.file_stem().unwrap_or_default().to_string_lossy();
+    let main = html!(
+        "<header><h1>{}</h1>{}</header>{}<footer>Every run is in results.csv. Made by Headland {}.</footer>",
+        title,
+        overview(table, summary),
+        bodies.collect::<Html>(),
+        env!("CARGO_PKG_VERSION")
+    );
+    document(&title, "sweep", include_str!("page.css"), links.collect(), main)
+}
+
+fn tiles(tiles: impl IntoIterator<Item = (String, String)>) -> Html {
+    let tile = |(name, value)| html!("<div><dt>{}</dt><dd>{}</dd></div>", name, value);
+    html!(r#"<dl class="tiles">{}</dl>"#, tiles.into_iter().map(tile).collect::<Html>())
+}
+
+fn charts(charts: impl Iterator<Item = Html>) -> Html {
+    charts.collect::<Html>().wrapped(|all| html!(r#"<div class="charts">{}</div>"#, all))
+}
+
+fn card(class: &str, head: Html, rows: Html) -> Html {
+    rows.wrapped(|rows| {
+        html!(
+            r#"<div class="card scroll"><table class="{}"><tr>{}</tr>{}</table></div>"#,
+            class,
+            head,
+            rows
+        )
+    })
+}
+
+fn percent(share: f64) -> String {
+    format!("{} %", rounded(share * 100.0, 3))
+}
+
+fn overview(table: &Table, summary: &Summary) -> Html {
+    let sweep = table.sweep;
+    let fact =
+        |name, value: &dyn std::fmt::Display| html!("<span>{} <code>{}</code></span>", name, value);
+    let facts = [
+        fact("scenario", &sweep.scenario),
+        fact("grid points", &sweep.points()),
+        fact("samples", &sweep.samples),
+        fact("first seed", &sweep.seed),
+    ];
+    let facts = facts.into_iter().chain(sweep.requirements.iter().map(|it| fact("requires", it)));
+    let counts = summary
+        .statuses
+        .iter()
+        .map(|(status, count)| (format!("Runs {}", status.name()), count.to_string()));
+    let rate = summary.failure_rate.map(|rate| ("Failure rate".into(), percent(rate)));
+    let Summary { done, runs, .. } = summary;
+    let partial = (done < runs).then(|| format!("Only {done} of {runs} runs are done."));
+    let sampled = (*done > MOST_ROWS as u64)
+        .then(|| format!("The charts are of the first {MOST_ROWS} runs."));
+    let warnings = partial.iter().chain(&sampled).chain(&summary.warnings).chain(sweep.warnings());
+    html!(
+        r#"<ul class="runs"><li>{}</li></ul>{}{}"#,
+        facts.collect::<Html>(),
+        tiles([("Runs".into(), done.to_string())].into_iter().chain(counts).chain(rate)),
+        warnings
+            .map(|it| html!("<li>{}</li>", it))
+            .collect::<Html>()
+            .wrapped(|all| html!(r#"<ul class="warnings">{}</ul>"#, all)),
+    )
+}
+
+fn limit(limit: &Limit) -> Html {
+    let value = |value: Option<f64>| value.map_or("none".into(), |value| rounded(value, 6));
+    let figures = [
+        ("Reached by 95 %", value(limit.reached_by_95_percent)),
+        ("Reached by half", value(limit.reached_by_half)),
+        ("Reached by 5 %", value(limit.reached_by_5_percent)),
+        ("Cases", limit.cases.to_string()),
+        ("That pass no value", limit.under_the_grid.to_string()),
+        ("That pass every value", limit.beyond_the_grid.to_string()),
+    ];
+    let mark =
+        |&(value, share): &(f64, f64)| share_mark(rounded(value, 6), share, limit.cases, true);
+    let marks: Vec<Mark> = limit.shares.iter().map(mark).collect();
+    let mut effects: Vec<_> = limit.sensitivities.iter().collect();
+    effects.sort_by(|a, b| b.1.share.total_cmp(&a.1.share));
+    let row = |(key, effect): &(&String, &Effect)| {
+        html!("<tr><td><code>{}</code></td>{}</tr>", key, cell(Some(effect)))
+    };
+    html!(
+        r#"{}<div class="beside">{}{}</div>"#,
+        tiles(figures.map(|(name, value)| (name.into(), value))),
+        chart(&limit.key, "The cases that reach each value", &marks, Style::Shares("c2")),
+        card(
+            "effects",
+            html!("<th>Input</th><th>Share of the limit's variance</th>"),
+            effects.iter().take(MOST_INPUTS).map(row).collect()
+        ),
+    )
+}
+
+fn share_mark(label: String, share: f64, count: usize, is_independent: bool) -> Mark {
+    let range = is_independent.then(|| share_interval(share, count).map(|end| end * 100.0));
+    Mark {
+        hint: format!("{label}: {} of {count}", percent(share)),
+        label,
+        value: share * 100.0,
+        range,
+    }
+}
+
+/// An output's values at each level of an input, or in each bin of it, with a label.
+fn grouped(input: &Input, output: &[f64]) -> Vec<(String, Spread)> {
+    let groups = input.groups(input.values.iter().copied().zip(output.iter().copied()));
+    let summarise = |group: &Vec<(f64, f64)>| {
+        let middle = group[group.len() / 2].0;
+        let label =
+            input.levels.get(middle as usize).cloned().unwrap_or_else(|| rounded(middle, 3));
+        Some((label, Spread::of(group.iter().map(|pair| pair.1))?))
+    };
+    groups.iter().filter_map(summarise).collect()
+}
+
+/// The inputs with the greatest effect on any of these outputs, the greatest first.
+fn foremost<'a>(table: &'a Table, outputs: &[&BTreeMap<String, Effect>]) -> Vec<&'a Input> {
+    let most = |input: &Input| {
+        outputs.iter().filter_map(|it| Some(it.get(&input.key)?.share)).reduce(f64::max)
+    };
+    let mut inputs: Vec<_> = table.inputs.iter().filter_map(|it| Some((most(it)?, it))).collect();
+    inputs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    inputs.into_iter().take(MOST_INPUTS).map(|(_, input)| input).collect()
+}
+
+fn failures(table: &Table, summary: &Summary) -> Html {
+    let (failures, points) = (table.failures(), table.sweep.points());
+    let of_input = |input: &Input| {
+        // Runs that share a sample's draws are not independent.
+        let is_independent = points == if input.is_drawn { 1 } else { input.levels.len() as u64 };
+        let mark =
+            |(label, it): (String, Spread)| share_mark(label, it.mean, it.count, is_independent);
+        let marks: Vec<Mark> = grouped(input, &failures).into_iter().map(mark).collect();
+        chart(&input.key, "Failure rate", &marks, Style::Shares("c4"))
+    };
+    let causes = table.causes.iter().map(|((status, _), cause)| {
+        let colour = if *status == Status::Missed { "warn" } else { "bad" };
+        html!(
+            r#"<tr><td><span class="pill {}">{}</span></td><td>{}</td><td>{}</td><td>{}</td></tr>"#,
+            colour,
+            status.name(),
+            cause.count,
+            cause.first_run,
+            cause.text
+        )
+    });
+    let inputs = foremost(table, summary.sensitivities.get(FAILURE).as_slice());
+    let head = html!("<th>Status</th><th>Runs</th><th>First run</th><th>Its cause</th>");
+    html!("{}{}", charts(inputs.into_iter().map(of_input)), card("", head, causes.collect()))
+}
+
+fn cell(effect: Option<&Effect>) -> Html {
+    let Some(effect) = effect.filter(|effect| effect.share >= 0.005) else {
+        return html!("<td>·</td>");
+    };
+    let arrow = effect.rises.map_or("", |rises| if rises { "↑" } else { "↓" });
+    let share = (effect.share * 100.0).round();
+    html!(r#"<td style="--share: {}%">{} % {}</td>"#, share, share, arrow)
+}
+
+fn sensitivities(table: &Table, summary: &Summary) -> Html {
+    let inputs = foremost(table, &summary.sensitivities.values().collect::<Vec<_>>());
+    let names = [FAILURE].into_iter().chain(table.sweep.figures.iter().map(String::as_str));
+    let row = |name: &str| {
+        let effects = summary.sensitivities.get(name).filter(|effects| !effects.is_empty())?;
+        let cells: Html = inputs.iter().map(|input| cell(effects.get(&input.key))).collect();
+        Some(html!("<tr><td><code>{}</code></td>{}</tr>", name, cells))
+    };
+    let heading = |input: &&Input| {
+        let parts = input.key.split_inclusive('.').map(|part| html!("{}<wbr>", part));
+        html!("<th><code>{}</code></th>", parts.collect::<Html>())
+    };
+    let head = html!("<th>Figure</th>{}", inputs.iter().map(heading).collect::<Html>());
+    card("effects", head, names.filter_map(row).collect())
+}
+
+/// Each figure that has a value in some run.
+fn figures<'a>(
+    table: &'a Table,
+    summary: &'a Summary,
+) -> impl Iterator<Item = (&'a String, &'a [f64], &'a Spread)> {
+    let all = table.sweep.figures.iter().zip(&table.figures);
+    all.filter_map(|(name, values)| Some((name, values.as_slice(), summary.figures.get(name)?)))
+}
+
+fn trends(table: &Table, summary: &Summary, input: &Input) -> Html {
+    let mark = |(label, it): (String, Spread)| Mark {
+        hint: format!("{label}: {}", in_words(&it)),
+        label,
+        value: it.median,
+        range: Some([it.p5, it.p95]),
+    };
+    let share = |name: &String| summary.sensitivities.get(name)?.get(&input.key).map(|it| it.share);
+    let moved =
+        figures(table, summary).filter(|(name, ..)| share(name).is_some_and(|it| it >= 0.05));
+    charts(moved.map(|(name, values, _)| {
+        let marks: Vec<Mark> = grouped(input, values).into_iter().map(mark).collect();
+        chart(name, &format!("against {}", input.key), &marks, Style::Points)
+    }))
+}
+
+fn in_words(spread: &Spread) -> String {
+    let [median, p5, p95] = [spread.median, spread.p5, spread.p95].map(|value| rounded(value, 3));
+    format!("median {median}, 90 % from {p5} to {p95}")
+}
+
+fn distributions(table: &Table, summary: &Summary) -> Html {
+    let (varying, fixed): (Vec<_>, Vec<_>) = figures(table, summary).partition(|it| it.2.varies());
+    let fixed = fixed.iter().map(|(name, _, spread)| {
+        html!("<span><code>{}</code> {}</span>", name, rounded(spread.median, 4))
+    });
+    html!(
+        "{}{}",
+        charts(varying.iter().map(|(name, values, spread)| chart(
+            name,
+            &in_words(spread),
+            &histogram(values, spread),
+            Style::Counts
+        ))),
+        fixed.collect::<Html>().wrapped(|all| html!(
+            r#"<div class="legend"><span>The same in every run:</span>{}</div>"#,
+            all
+        )),
+    )
+}
+
+fn histogram(values: &[f64], spread: &Spread) -> Vec<Mark> {
+    let step =
+        round_step(spread.max - spread.min, ((spread.count as f64).sqrt() * 2.0).clamp(6.0, 30.0));
+    let bin = |value: f64| (value / step).round() as i64;
+    let mark = |index: i64| {
+        let count =
+            values.iter().filter(|value| value.is_finite() && bin(**value) == index).count();
+        let label = rounded(index as f64 * step, 7);
+        Mark {
+            hint: format!("about {label}: {count} runs"),
+            label,
+            value: count as f64,
+            range: None,
+        }
+    };
+    (bin(spread.min)..=bin(spread.max)).map(mark).collect()
+}

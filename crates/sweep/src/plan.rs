@@ -1,0 +1,329 @@
+//! What each run of a sweep is.
+//!
+//! Run `n` is sample `n / points` at grid point `n % points`. A sample has one seed, and so the
+//! same draws and the same noise at every point: differences across the grid are not luck.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use headland_load::{Error, Loaded, Loader, Node, Number, Override, Resolved, Result};
+use headland_model::random::Stream;
+use headland_report::Threshold;
+
+use crate::distribution::Distribution;
+use crate::figures;
+use crate::file::{self, SweepFile};
+
+const MOST_RUNS: u64 = 100_000_000;
+/// A sweep is refused if none of this many runs, from all over it, can be loaded.
+const PROBES: u64 = 24;
+
+/// Dotted keys, each with its value as YAML.
+pub(crate) type Settings = Vec<(String, String)>;
+
+pub struct Sweep {
+    pub(crate) path: PathBuf,
+    pub(crate) text: String,
+    pub(crate) scenario: String,
+    /// With the first world already built.
+    pub(crate) loader: Loader,
+    set: Settings,
+    pub(crate) seed: u64,
+    pub(crate) samples: u64,
+    pub(crate) grid: Vec<(String, Vec<String>)>,
+    pub(crate) varied: Vec<Varied>,
+    pub(crate) requirements: Vec<Threshold>,
+    /// An index into `grid`.
+    pub(crate) limit: Option<usize>,
+    /// The names of the figures that each run gives.
+    pub(crate) figures: Vec<String>,
+    fingerprint: u64,
+    warnings: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Varied {
+    pub key: String,
+    pub distribution: Distribution,
+    /// It came from a `*`, so a run that lacks it goes without.
+    is_optional: bool,
+}
+
+impl Sweep {
+    pub fn read(path: &Path) -> Result<Sweep> {
+        Sweep::from_text(&headland_formats::text::read(path)?, path)
+    }
+
+    /// Paths in the text start from the folder of `path`, which is not read.
+    pub fn from_text(text: &str, path: &Path) -> Result<Sweep> {
+        let document = headland_load::document(text, path)?;
+        let file: SweepFile = document.read()?;
+        let scenario =
+            scenario(file.scenario.as_ref().ok_or(document.error("`scenario` is missing"))?, path)?;
+        let set = file::entries(file.set.as_ref())?;
+        let grid = file::entries(file.grid.as_ref())?;
+        let grid = grid.into_iter().map(|(key, node)| Ok((key, file::axis(node)?)));
+        let mut sweep = Sweep {
+            path: path.into(),
+            text: text.into(),
+            loader: Loader::new(&scenario),
+            scenario,
+            set: set.into_iter().map(|(key, node)| (key, node.flow())).collect(),
+            seed: 0,
+            samples: file.samples.unwrap_or(if file.vary.is_some() { 100 } else { 1 }),
+            grid: grid.collect::<Result<_>>()?,
+            varied: Vec::new(),
+            requirements: Vec::new(),
+            limit: None,
+            figures: Vec::new(),
+            fingerprint: 0,
+            warnings: Vec::new(),
+        };
+        let mut sizes = sweep.grid.iter().map(|(_, values)| values.len() as u64);
+        let runs = sizes.try_fold(sweep.samples, u64::checked_mul);
+        if !runs.is_some_and(|runs| (1..=MOST_RUNS).contains(&runs)) {
+            let rule = format!("`samples` times the grid's points must be from 1 to {MOST_RUNS}");
+            return Err(Error::new(path, rule));
+        }
+        sweep.settle(&file)?;
+        sweep.probe()?;
+        sweep.read_requirements(&file)?;
+        Ok(sweep)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn runs(&self) -> u64 {
+        self.samples * self.points()
+    }
+
+    pub(crate) fn points(&self) -> u64 {
+        self.grid.iter().map(|(_, values)| values.len() as u64).product()
+    }
+
+    pub(crate) fn seed_of(&self, run: u64) -> u64 {
+        self.seed.wrapping_add(run / self.points())
+    }
+
+    /// Equal for two sweeps whose runs of the same number are the same.
+    pub fn fingerprint(&self) -> String {
+        format!("{:016x}", self.fingerprint)
+    }
+
+    /// Those of loading the scenario.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The index into each key of the grid. The last key changes fastest.
+    pub(crate) fn point_of(&self, run: u64) -> Vec<usize> {
+        let (mut point, mut rest) = (vec![0; self.grid.len()], run);
+        for (index, (_, values)) in point.iter_mut().zip(&self.grid).rev() {
+            (*index, rest) = ((rest % values.len() as u64) as usize, rest / values.len() as u64);
+        }
+        point
+    }
+
+    /// Fills in the run's values of the grid, and its draws.
+    pub(crate) fn choose(&self, run: u64, inputs: &mut Settings) -> Result<()> {
+        let point = self.grid.iter().zip(self.point_of(run));
+        inputs.extend(point.map(|((key, values), index)| (key.clone(), values[index].clone())));
+        let stream = Stream::new(self.seed_of(run)).named("sweep");
+        let mut own = BTreeMap::new();
+        // What takes its mean or sd from the files comes last, as a `choice` may change the files.
+        for needs_own in [false, true] {
+            let due = || {
+                self.varied.iter().filter(|it| it.distribution.lacks(None).is_some() == needs_own)
+            };
+            if needs_own && due().next().is_some() {
+                own = self.resolve(inputs)?.numbers;
+            }
+            for Varied { key, distribution, is_optional } in due() {
+                if !(*is_optional && distribution.lacks(own.get(key)).is_some()) {
+                    let drawn = distribution.draw(own.get(key), &mut stream.named(key).at(0));
+                    let refusal = |cause| Error::new(&self.path, format!("`{key}`: {cause}"));
+                    inputs.push((key.clone(), drawn.map_err(refusal)?));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Every `KEY=VALUE` of a run with these inputs. A whole comes before its parts.
+    pub(crate) fn assignments(&self, inputs: &[(String, String)]) -> Vec<String> {
+        let mut all: Vec<_> = self.set.iter().chain(inputs).collect();
+        all.sort_by_key(|(key, _)| key.split('.').count());
+        all.into_iter().map(|(key, value)| format!("{key}={value}")).collect()
+    }
+
+    fn overrides(&self, inputs: &[(String, String)]) -> Result<Vec<Override>> {
+        let parse = |text: &String| Ok(text.parse::<Override>()?.in_file(&self.path));
+        self.assignments(inputs).iter().map(parse).collect()
+    }
+
+    fn resolve(&self, inputs: &[(String, String)]) -> Result<Resolved> {
+        self.loader.resolve(&self.overrides(inputs)?)
+    }
+
+    pub(crate) fn load(
+        &self,
+        run: u64,
+        inputs: &mut Settings,
+        loader: &mut Loader,
+    ) -> Result<Loaded> {
+        self.choose(run, inputs)?;
+        let mut overrides = self.overrides(inputs)?;
+        overrides.push(format!("seed={}", self.seed_of(run)).parse()?);
+        loader.load(&overrides)
+    }
+
+    /// Works out what depends on the scenario's files: the seeds, the keys to vary, the fingerprint.
+    fn settle(&mut self, file: &SweepFile) -> Result<()> {
+        let vary = file::entries(file.vary.as_ref())?;
+        let distributions: Vec<_> =
+            vary.iter().map(|(_, node)| Distribution::read(node)).collect::<Result<_>>()?;
+        let choices = vary.iter().zip(&distributions).filter_map(|((key, _), it)| match it {
+            Distribution::Choice(values) if !key.contains('*') => {
+                Some((key.clone(), values.clone()))
+            }
+            _ => None,
+        });
+        let variants = self.variants(self.grid.iter().cloned().chain(choices).collect())?;
+        let stated = |key: &str| variants[0].numbers.get(key).map(|number| number.value as u64);
+        self.seed = file.seed.or(stated("seed")).unwrap_or(1);
+        if !file.new_worlds && stated("world_seed").is_none() {
+            self.set.insert(0, ("world_seed".into(), stated("seed").unwrap_or(1).to_string()));
+        }
+
+        let numbers: Vec<_> = variants.iter().flat_map(|it| &it.numbers).collect();
+        let mut entries: Vec<_> = vary.iter().zip(distributions).collect();
+        // A key that is named outright is not taken by a `*`.
+        entries.sort_by_key(|((key, _), _)| key.ends_with('*'));
+        for ((key, node), distribution) in entries {
+            self.add_varied(key, &distribution, &numbers).map_err(|cause| node.error(cause))?;
+        }
+        let plan = format!("{:?}", (&self.set, self.seed, &self.grid, &self.varied));
+        let hash =
+            variants.iter().fold(Stream::new(0).named(&plan), |hash, it| hash.named(&it.text));
+        self.fingerprint = hash.at(0).bits();
+        Ok(())
+    }
+
+    /// The scenario with the first of each key's values, and with each other value that may name
+    /// a file. Those that cannot be read are left to fail as runs, unless all do.
+    fn variants(&self, axes: Vec<(String, Vec<String>)>) -> Result<Vec<Resolved>> {
+        let first: Settings =
+            axes.iter().map(|(key, values)| (key.clone(), values[0].clone())).collect();
+        let mut all = vec![self.resolve(&first)];
+        for (index, (_, values)) in axes.iter().enumerate() {
+            for value in values[1..].iter().filter(|value| value.parse::<f64>().is_err()) {
+                let mut inputs = first.clone();
+                inputs[index].1.clone_from(value);
+                all.push(self.resolve(&inputs));
+            }
+        }
+        if all.iter().any(Result::is_ok) {
+            all.retain(Result::is_ok);
+        }
+        all.into_iter().collect()
+    }
+
+    fn add_varied(
+        &mut self,
+        pattern: &str,
+        distribution: &Distribution,
+        numbers: &[(&String, &Number)],
+    ) -> std::result::Result<(), String> {
+        let is_taken = |sweep: &Sweep, key: &str| sweep.input_keys().any(|known| known == key);
+        let varied = |key: &str, is_optional| Varied {
+            key: key.into(),
+            distribution: distribution.clone(),
+            is_optional,
+        };
+        let suits = |(_, number): &&(&String, &Number)| distribution.lacks(Some(number)).is_none();
+        if let Some(prefix) = pattern.strip_suffix('*') {
+            if distribution.lacks(None).is_none() {
+                return Err(
+                    "a key with `*` needs a distribution about its own value, such as `sd`".into(),
+                );
+            }
+            let before = self.varied.len();
+            for (key, _) in numbers.iter().filter(suits).filter(|(key, _)| key.starts_with(prefix))
+            {
+                if !is_taken(self, key) {
+                    self.varied.push(varied(key, true));
+                }
+            }
+            let none =
+                format!("no further number in `{pattern}` has what this needs, such as an `sd`");
+            return if self.varied.len() > before { Ok(()) } else { Err(none) };
+        }
+        if is_taken(self, pattern) {
+            return Err(format!("`{pattern}` is in both `grid` and `vary`"));
+        }
+        let own = || numbers.iter().filter(|(key, _)| *key == pattern);
+        let best = own().find(suits).or(own().next()).map(|(_, number)| *number);
+        if let Some(missing) = distribution.lacks(best) {
+            return Err(format!(
+                "the scenario's files give no {missing} for `{pattern}`: give it here"
+            ));
+        }
+        self.varied.push(varied(pattern, false));
+        Ok(())
+    }
+
+    pub(crate) fn input_keys(&self) -> impl Iterator<Item = &str> {
+        let grid = self.grid.iter().map(|(key, _)| key.as_str());
+        grid.chain(self.varied.iter().map(|it| it.key.as_str()))
+    }
+
+    /// Loads one run, so that a mistake which spoils them all is told at once.
+    fn probe(&mut self) -> Result<()> {
+        let mut loader = self.loader.clone();
+        let pick = |index: u64| match self.runs() <= PROBES || index == 0 {
+            true => index,
+            false => Stream::new(0).at(index).bits() % self.runs(),
+        };
+        let mut load = |index| self.load(pick(index), &mut Vec::new(), &mut loader);
+        let loaded = load(0).or_else(|first| {
+            (1..PROBES.min(self.runs())).find_map(|index| load(index).ok()).ok_or(first)
+        })?;
+        self.loader = loader;
+        self.figures = figures::names(loaded.model.actors.len());
+        self.warnings = loaded.warnings;
+        Ok(())
+    }
+
+    fn read_requirements(&mut self, file: &SweepFile) -> Result<()> {
+        for node in &file.require {
+            let threshold: Threshold =
+                node.read::<String>()?.parse().map_err(|it| node.error(it))?;
+            if !self.figures.contains(&threshold.key) {
+                let known = self.figures.join(", ");
+                return Err(node
+                    .error(format!("there is no figure `{}`; there are {known}", threshold.key)));
+            }
+            self.requirements.push(threshold);
+        }
+        let Some(node) = &file.limit else { return Ok(()) };
+        let key: String = node.read()?;
+        let is_numeric =
+            |values: &[String]| values.iter().all(|value| value.parse::<f64>().is_ok());
+        self.limit = self.grid.iter().position(|(it, values)| *it == key && is_numeric(values));
+        self.limit
+            .map(drop)
+            .ok_or(node.error("`limit` must be a key of `grid` whose values are numbers"))
+    }
+}
+
+/// A built-in name, or a path from the sweep file's folder.
+fn scenario(node: &Node, sweep: &Path) -> Result<String> {
+    let name: String = node.read()?;
+    let beside = sweep.parent().unwrap_or(Path::new("")).join(&name);
+    let is_path = name.contains(['.', '/']) || beside.is_file();
+    let source = if is_path { beside.to_string_lossy().into_owned() } else { name };
+    headland_load::kind(&source).map_err(|cause| node.error(cause))?;
+    Ok(source)
+}
