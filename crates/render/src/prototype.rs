@@ -20,6 +20,8 @@ pub(crate) struct Prototype {
     pub(crate) faces: Vec<Face>,
     pub(crate) vertices: Vec<Vertex>,
     pub(crate) surfaces: Vec<Surface>,
+    /// For each pack, the surface of all its faces if they share one. It saves rays a cache miss.
+    pack_surfaces: Vec<Option<u32>>,
     pub(crate) has_cutouts: bool,
 }
 
@@ -109,14 +111,21 @@ impl Prototype {
         }
         let (bvh, faces, packs) = pack(&faces, &positions);
         let has_cutouts = surfaces.iter().any(|surface| surface.alpha_cutoff.is_some());
-        Prototype { bvh, packs, faces, vertices, surfaces, has_cutouts }
+        let shared = |pack: &[Face]| {
+            Some(pack[0].surface).filter(|&first| pack.iter().all(|face| face.surface == first))
+        };
+        let pack_surfaces = faces.chunks(LANES).map(shared).collect();
+        Prototype { bvh, packs, faces, vertices, surfaces, pack_surfaces, has_cutouts }
     }
 
+    #[inline]
     pub(crate) fn surface(&self, face: u32) -> &Surface {
-        &self.surfaces[self.faces[face as usize].surface as usize]
+        let shared = self.pack_surfaces[face as usize / LANES];
+        &self.surfaces[shared.unwrap_or_else(|| self.faces[face as usize].surface) as usize]
     }
 
     /// Perpendicular to a face, of any length.
+    #[inline]
     pub(crate) fn normal(&self, face: u32) -> Vec3 {
         let (pack, lane) = (&self.packs[face as usize / LANES], face as usize % LANES);
         let corner = |[x, y, z]: &[Stored; 3]| Vec3::new(x.0[lane], y.0[lane], z.0[lane]);

@@ -98,6 +98,27 @@ impl<'a> Raster<'a> {
             .simd_ge(0.0)
     }
 
+    /// Which of the masked triangles' rectangles hold a block with something behind the whole pack.
+    #[inline(always)]
+    fn may_show<S: Simd>(
+        &self,
+        mask: Mask<S>,
+        [top, bottom]: [Ints<S>; 2],
+        [left, right]: [Ints<S>; 2],
+        nearest: Floats<S>,
+    ) -> Mask<S> {
+        let (simd, none) = (nearest.simd, Ints::splat(nearest.simd, 0));
+        let front = mask.select(nearest, splat(simd, 0.0)).reduce_max();
+        let first = mask.select(top, Ints::splat(simd, TILE_ROWS as i32)).reduce_min();
+        let mut open = none;
+        for row in first..mask.select(bottom, none).reduce_max() + 1 {
+            let blocks = self.farthest[row as usize].load(simd).simd_lt(front).to_bitmask();
+            open |= (top.simd_gt(row) | bottom.simd_lt(row))
+                .select(none, Ints::splat(simd, blocks as i32));
+        }
+        !(open & (power_of_two(right + 1) - power_of_two(left))).simd_eq(0)
+    }
+
     /// The blocks that a triangle may cover, and in which something lies behind it: for each four
     /// rows of blocks, a bit for each block.
     #[inline(always)]
@@ -260,6 +281,13 @@ impl<'a, S: Simd> Bundle<'a, S> for Raster<'a> {
         if mask.all_false() {
             return;
         }
+        let (rows, columns) =
+            ([block_of(top), block_of(bottom)], [block_of(left), block_of(right)]);
+        let nearest = wa.max(wb).max(wc);
+        mask &= self.may_show(mask, rows, columns, nearest);
+        if mask.all_false() {
+            return;
+        }
         let normal = (b - a).cross(c - a);
         let offset = normal.dot(a);
         let (plane, side) = (normal * offset.recip(), splat(simd, 1.0).copysign(offset));
@@ -270,9 +298,9 @@ impl<'a, S: Simd> Bundle<'a, S> for Raster<'a> {
         let pack = Projected {
             edges,
             plane,
-            nearest: wa.max(wb).max(wc),
-            rows: [block_of(top), block_of(bottom)],
-            columns: [block_of(left), block_of(right)],
+            nearest,
+            rows,
+            columns,
             widened: [widened(edges[0], reach), widened(edges[1], reach), widened(edges[2], reach)],
         };
         if first.instance.prototype.has_cutouts {
@@ -287,6 +315,12 @@ impl<'a, S: Simd> Bundle<'a, S> for Raster<'a> {
 #[inline(always)]
 fn between(first: usize, last: usize) -> u64 {
     (u64::MAX << first) & (u64::MAX >> (63 - last))
+}
+
+/// By way of a float's exponent, because SSE2 cannot shift each lane by its own count.
+#[inline(always)]
+fn power_of_two<S: Simd>(exponent: Ints<S>) -> Ints<S> {
+    ((exponent + 127) << 23).bitcast::<Floats<S>>().to_int()
 }
 
 #[inline(always)]
