@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .process import HEADLAND, LOOPBACK_ONLY, ROOT, execute
 
-DRIVE = str(ROOT / "benches" / "drive.yaml")
+DRIVE = [str(ROOT / "benches" / "drive.yaml"), "--set=duration_s=20.0"]
 HOUR = str(ROOT / "benches" / "hour.yaml")
 LOAM = "--set=world.terrain.soil=sandy_loam"
 NO_SENSORS = [
@@ -16,6 +16,7 @@ NO_SENSORS = [
 EVERY_OUTPUT = [
     f"--set=robots.0.sensors.camera.{it}=true" for it in ("aligned", "points", "labels")
 ]
+LATENCY = "--set=robots.0.sensors.camera.latency_s=0.07"
 TENFOLD = "--set=world.vineyard={rows: 25, vines_per_row: 128}"
 
 
@@ -48,25 +49,31 @@ def alone(robot: str, fidelity: str, least_speed: float | None = None) -> Case:
     return Case(f"`{fidelity}` {robot} on sandy loam, sensors off", 1, command, least_speed)
 
 
-THROUGH_ROS = [ROOT / "scripts" / "ros", "python", ROOT / "benches" / "through_ros.py", DRIVE, LOAM]
+def through_ros(*arguments: str) -> list[str]:
+    command = [ROOT / "scripts" / "ros", "python", ROOT / "benches" / "through_ros.py"]
+    return [*LOOPBACK_ONLY, *map(str, command), *arguments]
+
+
 CASES = {
-    "vineyard": Case("Polibot in the vineyard, every sensor", 2, simulate(DRIVE), 1.5, 500, 2),
-    "bag": Case("`vineyard`, recorded", 2, simulate(DRIVE, "--bag=bag")),
-    "loam": Case("`vineyard` on sandy loam", 2, simulate(DRIVE, LOAM), 3),
+    "vineyard": Case("Polibot in the vineyard, every sensor", 2, simulate(*DRIVE), 1.5, 500, 2),
+    "bag": Case("`vineyard`, recorded", 2, simulate(*DRIVE, "--bag=bag")),
+    "loam": Case("`vineyard` on sandy loam", 2, simulate(*DRIVE, LOAM), 3),
     "outputs": Case(
         "`loam` with aligned depth, colour cloud and labels",
         2,
-        simulate(DRIVE, LOAM, *EVERY_OUTPUT),
+        simulate(*DRIVE, LOAM, *EVERY_OUTPUT),
         3,
     ),
-    "single": Case("`loam` on one thread", 1, simulate(DRIVE, LOAM)),
-    "tenfold": Case("`loam` with ten times the vines", 2, simulate(DRIVE, LOAM, TENFOLD)),
+    "single": Case("`loam` on one thread", 1, simulate(*DRIVE, LOAM)),
+    "tenfold": Case("`loam` with ten times the vines", 2, simulate(*DRIVE, LOAM, TENFOLD)),
     "ros": Case(
         "`loam` through ROS, a subscriber on every topic",
         2,
-        [*LOOPBACK_ONLY, *map(str, THROUGH_ROS)],
+        through_ros(*DRIVE, LOAM),
         1,
     ),
+    "late": Case("`loam` with a camera latency of 70 ms", 2, simulate(*DRIVE, LOAM, LATENCY)),
+    "ros_late": Case("`late` through ROS", 2, through_ros(*DRIVE, LOAM, LATENCY)),
     "full": alone("Polibot", "full", 20),
     "rigid": alone("Polibot", "rigid"),
     "kinematic": alone("Polibot", "kinematic"),

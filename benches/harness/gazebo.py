@@ -55,7 +55,9 @@ def faults(result: dict[str, Any], frame: bytes, seconds: float) -> list[str]:
 
 def measure(driver: Path, work: Path, seconds: float) -> Result:
     """`work` holds the scene's files."""
-    inherited = {k: v for k, v in os.environ.items() if k != "DISPLAY" and not k.startswith("GZ_")}
+    # A sourced ROS 2 brings libraries and settings of another Gazebo.
+    foreign = ("DISPLAY", "GZ_", "LD_LIBRARY_PATH")
+    inherited = {name: it for name, it in os.environ.items() if not name.startswith(foreign)}
     environment = inherited | {
         "HOME": str(work),
         # The shaders that Mesa compiles are kept from run to run, as they are for a user.
