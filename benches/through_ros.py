@@ -32,7 +32,8 @@ def subscribe_to_everything(node: Any) -> dict[str, Any]:
 def main(scenario: str, *overrides: str) -> None:
     os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID="91")
     parameters = [f"options:='{scenario}'", "start_paused:=true", "rates.simulation:=-1"]
-    parameters += [override.removeprefix("--set=").replace("=", ":=") for override in overrides]
+    if overrides:
+        parameters.append(f"set:={[override.removeprefix('--set=') for override in overrides]}")
     command = ["native_node", "--ros-args", *(word for p in parameters for word in ("-p", p))]
     log = Path("native_node.log")
     with log.open("w") as file:
