@@ -81,7 +81,7 @@ def test_a_player_would_latch_the_static_topics(recording):
         assert qos["reliability"] == 1
         if qos["durability"] == 1:
             latched.add(topic["topic_metadata"]["name"])
-    assert latched == {"/tf_static", "/robot_description"}
+    assert latched == {"/tf_static", "/robot_description", "/scenario/field"}
 
 
 def test_the_seed_decides_the_bytes_and_the_threads_do_not(recording, tmp_path):
