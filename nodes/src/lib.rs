@@ -9,7 +9,9 @@ mod ros;
 mod simulator;
 mod topics;
 mod transport;
+mod twin;
 
 pub use pilot::{obstacle_avoider, row_follower};
 pub use recorder::recorder;
 pub use simulator::{cosim_node, native_node};
+pub use twin::twin_node;

@@ -7,6 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use headland_fit::Log;
 use headland_formats::{Resolver, cloud, elevation, text, xacro};
 use headland_load::{Kind, Loaded, Override};
 use headland_runner::{BadInput, Runner, default_threads};
@@ -22,7 +23,7 @@ const CLOUDS: [&str; 7] = ["ply", "pcd", "las", "laz", "xyz", "pts", "csv"];
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// A scenario, robot, world, soil or sensor preset; URDF, xacro or SDF; a mesh, an elevation
-    /// model, a point cloud or a bag; or a built-in name
+    /// model, a point cloud, a bag or a CSV log; or a built-in name
     file: String,
     /// Override a dotted key of the scenario, such as robots.0.drive.kind=tracks
     #[arg(long = "set", value_name = "KEY=VALUE")]
@@ -90,6 +91,11 @@ fn data(path: &Path) -> Result<Option<Value>> {
         }
         grid if GRIDS.contains(&grid) => {
             ("elevation", describe::elevation(&elevation::read(path, &mut warnings)?))
+        }
+        "csv" | "tsv" | "txt" if Log::is_in(path) => {
+            let log = Log::from_csv(path)?;
+            warnings.extend_from_slice(log.warnings());
+            ("log", log.summary())
         }
         points if CLOUDS.contains(&points) => ("cloud", describe::cloud(&cloud::read(path)?)),
         _ => return Ok(None),

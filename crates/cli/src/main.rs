@@ -1,5 +1,6 @@
 //! The `headland` command. Each subcommand is a module with its `Arguments` and a `run`.
 
+mod calibrate;
 mod check;
 mod export;
 mod map;
@@ -37,6 +38,7 @@ enum Command {
     Check(check::Arguments),
     Mesh(mesh::Arguments),
     Serve(serve::Arguments),
+    Calibrate(calibrate::Arguments),
     Map(map::Arguments),
     Schema(schema::Arguments),
 }
@@ -50,6 +52,7 @@ fn main() -> ExitCode {
         Command::Sweep(arguments) => sweep::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Mesh(arguments) => mesh::run(arguments),
+        Command::Calibrate(arguments) => calibrate::run(arguments),
         Command::Schema(arguments) => schema::run(arguments),
         Command::Serve(arguments) => serve::run(arguments),
         Command::Map(arguments) => map::run(arguments),

@@ -13,8 +13,11 @@ impl Machine {
         self.turn_joints(state, environment.guides, step_s);
         let rolled =
             self.odometry(|it| self.joint(state, it).position, |it| self.joint(state, it).speed);
-        let twist = self.slip(state.gliding, rolled, step_s);
-        state.gliding = twist;
+        let twist = self.slip(state.gliding, rolled, step_s / 2.0);
+        state.gliding = Twist {
+            velocity_mps: 2.0 * twist.velocity_mps - state.gliding.velocity_mps,
+            yaw_rate_radps: 2.0 * twist.yaw_rate_radps - state.gliding.yaw_rate_radps,
+        };
         let before = state.world_from_base();
         let yaw_rad = (before.rotation * DVec3::X).truncate().to_angle();
         let turn_rad = twist.yaw_rate_radps * step_s;
@@ -53,8 +56,8 @@ impl Machine {
         state.footings.fill(Footing { load_n, soil, ..Footing::default() });
     }
 
-    /// The body's motion in this step, from that in the last and that which the wheels imply.
-    fn slip(&self, last: Twist, rolled: Twist, step_s: f64) -> Twist {
+    /// The body's motion half a step on, by implicit Euler, given that which the wheels imply.
+    fn slip(&self, last: Twist, rolled: Twist, half_s: f64) -> Twist {
         let (figures, size) = (&self.robot.drive.kinematic, self.layout.size);
         let ratio = |effective_m: Option<f64>, own_m: f64| effective_m.map_or(1.0, |it| it / own_m);
         let widening = match self.layout.is_skid_steered() {
@@ -64,7 +67,7 @@ impl Machine {
         let travel = ratio(figures.effective_radius_m, size.radius_m);
         let [speed_kept, slide_kept, turn_kept] =
             [figures.speed_lag_s, figures.slide_lag_s, figures.turn_lag_s]
-                .map(|it| it / (it + step_s));
+                .map(|it| it / (it + half_s));
 
         let goal_mps = rolled.velocity_mps * travel;
         let goal_radps =
@@ -74,7 +77,7 @@ impl Machine {
         let kept = DVec2::new(speed_kept, slide_kept);
         let straight_mps = goal_mps + (last.velocity_mps - goal_mps) * kept;
         // The body keeps its velocity over the ground while it turns, and so slides outward.
-        let coupling = kept * yaw_rate_radps * step_s;
+        let coupling = kept * yaw_rate_radps * half_s;
         let velocity_mps =
             (straight_mps - straight_mps.perp() * coupling) / (1.0 + coupling.element_product());
         Twist { velocity_mps, yaw_rate_radps }

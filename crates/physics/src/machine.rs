@@ -46,7 +46,7 @@ pub struct State {
     pub(crate) controller: Controller,
     pub(crate) actuators: Vec<ActuatorState>,
     pub(crate) charge: Charge,
-    /// The body's motion in the last step at `kinematic` fidelity.
+    /// The body's motion at `kinematic` fidelity, where it lags behind the wheels.
     pub(crate) gliding: Twist,
     /// Height and motion hold their values at the start, negated.
     pub(crate) ledger: Ledger,

@@ -7,7 +7,7 @@ mod own;
 mod services;
 mod standard;
 mod steps;
-mod twist;
+pub(crate) mod twist;
 
 use std::path::Path;
 use std::process::ExitCode;

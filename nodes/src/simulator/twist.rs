@@ -14,7 +14,7 @@ use crate::ros::{Ros, context};
 use crate::topics::Subscription;
 
 #[derive(Default)]
-pub(super) struct AnyTwist {
+pub(crate) struct AnyTwist {
     topics: Vec<Topic>,
     subscribed: Option<(r2r::Node, Vec<Subscription>)>,
     has_warned: bool,
@@ -28,7 +28,7 @@ struct Topic {
 }
 
 impl AnyTwist {
-    pub(super) fn set_topics(&mut self, ros: &Ros, wishes: Vec<Wish>) -> Result<()> {
+    pub(crate) fn set_topics(&mut self, ros: &Ros, wishes: Vec<Wish>) -> Result<()> {
         let topic = |wish: Wish| {
             let known = self.topics.iter().find(|it| it.wish == wish).cloned();
             known.unwrap_or(Topic {
@@ -46,7 +46,7 @@ impl AnyTwist {
     }
 
     /// Changes type on each topic whose publishers all have the other one.
-    pub(super) fn follow_publishers(&mut self, ros: &Ros) -> Result<()> {
+    pub(crate) fn follow_publishers(&mut self, ros: &Ros) -> Result<()> {
         let mut has_changed = false;
         for Topic { resolved: topic, type_name: current, .. } in &mut self.topics {
             let other = match *current {
@@ -66,7 +66,7 @@ impl AnyTwist {
     }
 
     /// Gives `take` the next message on each topic that has one, and says whether any had.
-    pub(super) fn receive(
+    pub(crate) fn receive(
         &mut self,
         ros: &Ros,
         timeout: Duration,

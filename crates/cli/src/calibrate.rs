@@ -1,0 +1,100 @@
+//! `headland calibrate`: a robot's figures from its logs.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use headland_fit::{Input, Request, Topic, calibrate};
+use headland_model::robot::Fidelity;
+use headland_runner::BadInput;
+
+use crate::output;
+
+/// Fit a robot's and its ground's parameters to logs
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A built-in name, a robot YAML, a URDF or a xacro file, or 'drive: {…}'
+    robot: String,
+    /// Bags or CSV files. The first half of each is fitted, and the second is scored
+    #[arg(value_name = "LOG", required = true)]
+    logs: Vec<PathBuf>,
+    /// The robot file to write, beside FILE.html and, where there are forces, FILE.world.yaml;
+    /// without it the results are only printed
+    #[arg(short, long, value_name = "FILE.yaml")]
+    output: Option<PathBuf>,
+    /// The model to fit
+    #[arg(long, value_enum, default_value = "kinematic")]
+    fidelity: Model,
+    /// The parameters to fit, where `default` stands for the usual ones
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    fit: Vec<String>,
+    /// What drives the model; by default the wheel speeds, where they can
+    #[arg(long, value_enum)]
+    input: Option<Drive>,
+    /// The ground that was driven on, by name or file
+    #[arg(long, default_value = "flat")]
+    world: String,
+    /// The soil to start from, by name or file, in place of the world's
+    #[arg(long)]
+    soil: Option<String>,
+    /// Say which of a bag's topics is the pose, joints, command, gnss or imu
+    #[arg(long = "topic", value_name = "ROLE=TOPIC")]
+    topics: Vec<Topic>,
+    /// Fit to at most this many seconds of the logs [default: 600, or 80 with forces]
+    #[arg(long, value_name = "S", value_parser = clap::value_parser!(u32).range(10..))]
+    limit: Option<u32>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Model {
+    Kinematic,
+    Rigid,
+    Full,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Drive {
+    Wheels,
+    Commands,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { robot, logs, output, fidelity, fit, input, world, soil, topics, limit, json } =
+        arguments;
+    let fidelity = match fidelity {
+        Model::Kinematic => Fidelity::Kinematic,
+        Model::Rigid => Fidelity::Rigid,
+        Model::Full => Fidelity::Full,
+    };
+    let input = input.map(|input| match input {
+        Drive::Wheels => Input::Wheels,
+        Drive::Commands => Input::Commands,
+    });
+    let paths = output.map(|it| [it.with_extension("html"), it.with_extension("world.yaml"), it]);
+    if let Some([page, world, robot]) = &paths {
+        output::check_new(robot, "yaml")?;
+        output::check_new(page, "html")?;
+        if fidelity.has_forces() {
+            output::check_new(world, "yaml")?;
+        }
+    }
+    let limit_s = limit.map(f64::from);
+    let request = Request { robot, logs, fidelity, world, soil, fit, input, topics, limit_s };
+    let found = calibrate(&request).map_err(BadInput::new)?;
+    found.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    if let Some([page, world, robot]) = &paths {
+        let folder = robot.parent().unwrap_or(Path::new(""));
+        let texts =
+            [Some(found.robot_overlay(folder)), found.world_overlay(folder), Some(found.page())];
+        for (path, text) in [robot, world, page].into_iter().zip(texts) {
+            let Some(text) = text else { continue };
+            output::write_new(path, text.as_bytes())?;
+            eprintln!("Wrote {}", path.display());
+        }
+    }
+    let text = if json { format!("{:#}", found.json()) } else { found.text() };
+    writeln!(std::io::stdout(), "{text}").context("cannot print the results")
+}

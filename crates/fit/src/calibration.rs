@@ -1,0 +1,311 @@
+//! A calibration from start to end: read, split, fit and score.
+
+use headland_formats::{Error, Result};
+use headland_model::geometry::{DVec2, DVec3};
+use headland_model::robot::DriveKind;
+use headland_twin::wrapped;
+
+use crate::log::{Input, Log, Segment};
+use crate::parameter::{HEADING_BIAS, Owner, PARAMETERS, POSE_DELAY, Parameter, Unknown};
+use crate::replay::{Manner, RUN_SEGMENTS, Trace, replay};
+use crate::residual::{Miss, Noise, end_errors};
+use crate::solve::{Finding, Problem, Solver};
+use crate::subject::Subject;
+use crate::{Request, median, rounded};
+
+/// Of all logs together: half to fit and half to score.
+const LEAST_SEGMENTS: usize = 4;
+/// With fewer to fit, the uncertainty is itself uncertain.
+const FEW_SEGMENTS: usize = 10;
+/// The seconds of log that are fitted to by default, without forces and with them.
+const LIMITS_S: [f64; 2] = [600.0, 80.0];
+const NUDGES: [f64; 2] = [0.01, 0.1];
+const ITERATIONS: [usize; 2] = [30, 8];
+
+#[derive(Clone, Debug)]
+pub struct Fitted {
+    pub name: &'static str,
+    /// As the files had it.
+    pub initial: f64,
+    pub value: f64,
+    pub sd: f64,
+    /// An undetermined parameter from which most of `sd` comes.
+    pub leans_on: Option<&'static str>,
+    pub(crate) parameter: &'static Parameter,
+}
+
+/// Medians at the ends of the segments that the fit never saw.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Score {
+    pub position_error_m: f64,
+    pub yaw_error_rad: f64,
+}
+
+/// A segment that the fit never saw, as x, y and yaw from its start.
+#[derive(Clone, Debug)]
+pub(crate) struct Comparison {
+    pub(crate) log: usize,
+    /// Among all of its log's segments.
+    pub(crate) number: usize,
+    pub(crate) logged: Vec<DVec3>,
+    /// The model before and after.
+    pub(crate) own: [Vec<DVec3>; 2],
+}
+
+#[derive(Clone, Debug)]
+pub struct Calibration {
+    pub fitted: Vec<Fitted>,
+    /// Each with the value that it keeps.
+    pub undetermined: Vec<(&'static str, f64)>,
+    pub before: Score,
+    pub after: Score,
+    pub warnings: Vec<String>,
+    pub(crate) subject: Subject,
+    pub(crate) logs: Vec<Log>,
+    pub(crate) input: Input,
+    pub(crate) fitted_segments: usize,
+    pub(crate) comparisons: Vec<Comparison>,
+}
+
+impl Score {
+    /// Of the model before (0) or after (1).
+    pub(crate) fn of<'a>(
+        comparisons: impl Iterator<Item = &'a Comparison> + Clone,
+        when: usize,
+    ) -> Score {
+        let errors = comparisons.map(|it| end_errors(&it.logged, &it.own[when]));
+        let [position_error_m, yaw_error_rad] =
+            [0, 1].map(|kind| median(errors.clone().map(|it| it[kind])));
+        Score { position_error_m, yaw_error_rad }
+    }
+}
+
+struct Trial<'a> {
+    subject: &'a Subject,
+    unknowns: &'a [Unknown],
+    segments: &'a [Segment<'a>],
+    manner: Manner,
+}
+
+impl Trial<'_> {
+    fn replay_with(&self, values: &[(&Parameter, f64)], is_thinned: bool) -> Option<Vec<Trace>> {
+        let of_log = |name| values.iter().find(|it| it.0.name == name).map_or(0.0, |it| it.1);
+        let (pose_delay_s, heading_bias_rad) = (of_log(POSE_DELAY), of_log(HEADING_BIAS));
+        let manner = Manner { pose_delay_s, heading_bias_rad, is_thinned, ..self.manner };
+        let traces = replay(&self.subject.load(values).ok()?.model, self.segments, manner);
+        traces.iter().flat_map(|it| &it.poses).all(|pose| pose.length() < 1e9).then_some(traces)
+    }
+}
+
+impl Problem for Trial<'_> {
+    fn replay(&self, offsets: &[f64], is_thinned: bool) -> Option<Vec<Trace>> {
+        // A key that is not set keeps following the others, as it will in the overlay.
+        let moved = self.unknowns.iter().zip(offsets).filter(|(_, offset)| **offset != 0.0);
+        let values: Vec<_> = moved.map(|(it, &offset)| (it.parameter, it.value(offset))).collect();
+        self.replay_with(&values, is_thinned)
+    }
+
+    fn misses(&self, traces: &[Trace], noise: Noise) -> Vec<Vec<Miss>> {
+        self.segments
+            .iter()
+            .zip(traces)
+            .map(|(segment, trace)| noise.misses(segment, trace))
+            .collect()
+    }
+}
+
+pub fn calibrate(request: &Request) -> Result<Calibration> {
+    let (subject, loaded) = Subject::new(request)?;
+    let (actor, mut warnings) = (&loaded.model.actors[0], loaded.warnings.clone());
+    let logs = request.logs.iter().map(|path| Log::read(path, actor, &request.topics));
+    let logs: Vec<Log> = logs.collect::<Result<_>>()?;
+    let first = logs.first().ok_or_else(|| Error::new(request.robot.as_ref(), "needs a log"))?;
+    warnings.extend(logs.iter().flat_map(|log| log.warnings.clone()));
+    let input = input(request, &logs, actor.robot.drive.kind)?;
+    let has_compass = logs.iter().all(|log| log.has_compass);
+    let unknowns = subject.unknowns(&loaded.model, &request.fit, input, has_compass)?;
+
+    let (mut seen, mut unseen, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, log) in logs.iter().enumerate() {
+        let (segments, needed) = (log.segments(input), LEAST_SEGMENTS.div_ceil(logs.len()).max(2));
+        if segments.len() < needed {
+            return Err(log.too_short(segments.len(), needed, input));
+        }
+        let half = segments.len() / 2;
+        seen.extend_from_slice(&segments[..half]);
+        unseen.extend_from_slice(&segments[half..]);
+        labels.extend((half..segments.len()).map(|number| (index, number)));
+    }
+    let forces = usize::from(subject.fidelity.has_forces());
+    let seen = spread_over(&seen, request.limit_s.unwrap_or(LIMITS_S[forces]));
+    if seen.len() < FEW_SEGMENTS {
+        warnings.push(format!("only {} segments were fitted, so each `sd` is rough", seen.len()));
+    }
+
+    let diverged = || {
+        Error::new(
+            &first.path,
+            "the model diverges on it: check the log's units and the robot's sizes",
+        )
+    };
+    let manner = Manner {
+        input,
+        starts_at_rest: false,
+        pose_delay_s: 0.0,
+        heading_bias_rad: 0.0,
+        is_thinned: false,
+    };
+    let mut trial = Trial { subject: &subject, unknowns: &unknowns, segments: &seen, manner };
+    let traces = trial.replay_with(&[], false).ok_or_else(diverged)?;
+    if let Some(cause) = reversed(&seen, &traces).filter(|_| !has_compass) {
+        return Err(Error::new(
+            &first.path,
+            format!(
+                "{cause} than its {} say: check the signs, and which side is left",
+                input.noun()
+            ),
+        ));
+    }
+    if input == Input::Commands {
+        trial.manner.starts_at_rest = starts_at_rest(&trial, &traces);
+    }
+    let solver = Solver {
+        problem: &trial,
+        bounds: unknowns.iter().map(Unknown::offsets).collect(),
+        nudge: NUDGES[forces],
+        iterations: ITERATIONS[forces],
+        has_noisy_inputs: input == Input::Wheels,
+    };
+    let solution = solver.solve().ok_or_else(diverged)?;
+    if !solution.has_settled {
+        warnings.push(
+            "the fit was still improving when it stopped: calibrate the overlay again".into(),
+        );
+    }
+    let (fitted, undetermined) = sort_out(&unknowns, &solution.findings, &mut warnings);
+
+    trial.segments = &unseen;
+    let values: Vec<_> = fitted.iter().map(|it| (it.parameter, it.value)).collect();
+    let [before, after] = [&[], &values[..]].map(|values| trial.replay_with(values, false));
+    let (before, after) = before.zip(after).ok_or_else(diverged)?;
+    if after.iter().any(|trace| trace.was_clamped) {
+        warnings.push("some commands are beyond the robot's limits, such as `drive.max_speed_mps`, and were scaled down".into());
+    }
+    let compare = |(index, &(log, number)): (usize, &(usize, usize))| Comparison {
+        log,
+        number,
+        logged: unseen[index].path(),
+        own: [&before, &after].map(|traces| traces[index].poses.clone()),
+    };
+    let comparisons: Vec<_> = labels.iter().enumerate().map(compare).collect();
+    let [before, after] = [0, 1].map(|when| Score::of(comparisons.iter(), when));
+    if after.position_error_m > 1.1 * before.position_error_m + 1e-3
+        || after.yaw_error_rad > 1.1 * before.yaw_error_rad + 1e-3
+    {
+        warnings.push(
+            "the fit is worse than the robot's own figures on the half that it did not see".into(),
+        );
+    }
+    let fitted_segments = seen.len();
+    Ok(Calibration {
+        fitted,
+        undetermined,
+        before,
+        after,
+        warnings,
+        subject,
+        logs,
+        input,
+        fitted_segments,
+        comparisons,
+    })
+}
+
+fn input(request: &Request, logs: &[Log], kind: DriveKind) -> Result<Input> {
+    let is_named = |it: &Parameter| request.fit.iter().any(|name| name == it.name);
+    let steers = kind != DriveKind::SkidSteer;
+    let needs_commands = steers
+        || PARAMETERS.iter().any(|it| it.needs_commands() && is_named(it))
+        || !logs.iter().all(|log| log.has(Input::Wheels));
+    let input =
+        request.input.unwrap_or(if needs_commands { Input::Commands } else { Input::Wheels });
+    const STEERS: &str = "two wheel speeds cannot drive a robot whose wheels steer";
+    if steers && input == Input::Wheels {
+        return Err(Error::new("--input".as_ref(), STEERS));
+    }
+    match logs.iter().find(|log| !log.has(input)) {
+        Some(log) if steers => Err(Error::new(&log.path, format!("has no commands, and {STEERS}"))),
+        Some(log) if !log.has(Input::Wheels) && !log.has(Input::Commands) => Err(Error::new(
+            &log.path,
+            "has neither commands nor the speeds of a left and a right wheel",
+        )),
+        Some(log) => {
+            Err(Error::new(&log.path, format!("has no {}, which this fit needs", input.noun())))
+        }
+        None => Ok(input),
+    }
+}
+
+/// At most this many seconds of the segments, in runs that are evenly spread among them.
+fn spread_over<'a>(segments: &[Segment<'a>], limit_s: f64) -> Vec<Segment<'a>> {
+    let runs: Vec<_> = segments.chunks(RUN_SEGMENTS).collect();
+    let share = limit_s / segments.iter().map(Segment::duration_s).sum::<f64>();
+    let count = ((share * runs.len() as f64) as usize).clamp(1, runs.len());
+    (0..count).flat_map(|index| runs[(2 * index + 1) * runs.len() / (2 * count)]).copied().collect()
+}
+
+/// Says so if the log's robot moves against the model, which no parameter can mend.
+fn reversed(segments: &[Segment], traces: &[Trace]) -> Option<&'static str> {
+    let travel = |path: &[DVec3]| -> DVec2 {
+        let step = |[a, b]: &[DVec3; 2]| {
+            DVec2::new(DVec2::from_angle(a.z).dot((b - a).truncate()), wrapped(b.z - a.z))
+        };
+        path.array_windows().map(step).sum()
+    };
+    let (mut products, mut squares) = (DVec2::ZERO, [DVec2::ZERO; 2]);
+    for (segment, trace) in segments.iter().zip(traces) {
+        let (logged, own) = (travel(&segment.path()), travel(&trace.poses));
+        products += logged * own;
+        squares = [squares[0] + logged * logged, squares[1] + own * own];
+    }
+    // Each moves by at least a tenth of a metre or radian in a segment, so that this is not noise.
+    let least = DVec2::splat(0.01 * segments.len() as f64);
+    let correlation = products / (squares[0].max(least) * squares[1].max(least)).map(f64::sqrt);
+    let causes = ["its poses move the other way", "its poses turn the other way"];
+    (correlation.min_element() < -0.7).then(|| causes[correlation.min_position()])
+}
+
+/// Whether that explains the segments better than a flying start does.
+fn starts_at_rest(trial: &Trial, flying: &[Trace]) -> bool {
+    let resting = Trial { manner: Manner { starts_at_rest: true, ..trial.manner }, ..*trial };
+    let cost = |traces: &[Trace]| Noise::WIDE.cost(&trial.misses(traces, Noise::WIDE));
+    resting.replay_with(&[], false).is_some_and(|traces| cost(&traces) < cost(flying))
+}
+
+fn sort_out(
+    unknowns: &[Unknown],
+    findings: &[Finding],
+    warnings: &mut Vec<String>,
+) -> (Vec<Fitted>, Vec<(&'static str, f64)>) {
+    let (mut fitted, mut undetermined) = (Vec::new(), Vec::new());
+    for (unknown, finding) in unknowns.iter().zip(findings) {
+        let (parameter, initial) = (unknown.parameter, rounded(unknown.initial, 6));
+        let &Finding::Determined { offset, sd, leans_on } = finding else {
+            undetermined.push((parameter.name, initial));
+            continue;
+        };
+        let (value, sd) = (unknown.value(offset), rounded(sd * unknown.slope(offset), 2));
+        // To a hundredth of its uncertainty.
+        let digits = (value.abs() / sd).log10().ceil().clamp(-1.0, 8.0) + 2.0;
+        let value = rounded(value, digits.max(2.0) as usize);
+        if offset.abs() > 4.0 && parameter.owner != Owner::Log {
+            warnings.push(format!("`{}` moved from {initial} to {value}, which is far: check the log's units and the robot's file", parameter.name));
+        }
+        let leans_on = leans_on.map(|index| unknowns[index].parameter.name);
+        fitted.push(Fitted { name: parameter.name, initial, value, sd, leans_on, parameter });
+    }
+    if fitted.is_empty() {
+        warnings.push("the logs determine none of the parameters".into());
+    }
+    (fitted, undetermined)
+}

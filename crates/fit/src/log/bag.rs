@@ -1,0 +1,365 @@
+//! A log from a ROS 2 bag.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::str::FromStr;
+
+use headland_bag::{Reader, TopicInfo};
+use headland_formats::{Error, Result};
+use headland_messages::{self as msg, JointState, Message, NavSatStatus};
+use headland_model::geometry::{DQuat, DVec2, DVec3, Pose};
+use headland_model::robot::{DriveKind, Fidelity};
+use headland_model::scenario::Actor;
+use headland_model::sensor::Device;
+use headland_model::settings::Commands;
+use headland_model::time::seconds;
+use headland_model::world::World;
+use headland_physics::{Machine, Target, Twist};
+
+use super::rows::command;
+use super::{Log, Sample, Take};
+
+/// A fix is paired with an orientation that is at most this much older.
+const PAIRING_S: f64 = 0.05;
+
+struct Role {
+    name: &'static str,
+    types: &'static [&'static str],
+    /// The ends of the usual names, the best first.
+    usual: &'static [&'static str],
+    /// Topics that have these words in their names are taken only when named.
+    shunned: &'static [&'static str],
+}
+
+const ROLES: [Role; 5] = [
+    Role {
+        name: "pose",
+        types: &[msg::Odometry::TYPE_NAME, msg::PoseStamped::TYPE_NAME],
+        usual: &["inertial_navigation_system/odometry", "ground_truth/odom"],
+        // Wheel odometry would only give back the robot's nominal sizes.
+        shunned: &["/odom/", "wheel", "controller", "goal"],
+    },
+    Role {
+        name: "joints",
+        types: &[JointState::TYPE_NAME],
+        usual: &["sensors/joints", "robot_joint_states", "joint_states"],
+        shunned: &["command", "controls"],
+    },
+    Role {
+        name: "command",
+        types: &[
+            msg::DriveCommand::TYPE_NAME,
+            msg::Twist::TYPE_NAME,
+            msg::TwistStamped::TYPE_NAME,
+            msg::AckermannDriveStamped::TYPE_NAME,
+        ],
+        usual: &["controls/command", "cmd_vel", "drive"],
+        shunned: &["gps", "gnss", "velocity/", "/vel/", "twist"],
+    },
+    Role {
+        name: "gnss",
+        types: &[msg::NavSatFix::TYPE_NAME],
+        usual: &["gnss/fix", "gps/fix"],
+        shunned: &[],
+    },
+    Role { name: "imu", types: &[msg::Imu::TYPE_NAME], usual: &["imu/data"], shunned: &["raw"] },
+];
+
+/// `ROLE=TOPIC`, or `ROLE=none`.
+#[derive(Clone, Debug)]
+pub struct Topic {
+    role: &'static str,
+    name: Option<String>,
+}
+
+impl FromStr for Topic {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Topic, String> {
+        let topic = text.split_once('=').and_then(|(role, name)| {
+            let role = ROLES.iter().find(|it| it.name == role)?.name;
+            Some(Topic { role, name: (name != "none").then(|| name.into()) })
+        });
+        let roles = ROLES.map(|role| role.name).join(", ");
+        topic.ok_or(format!("write ROLE=TOPIC, where ROLE is one of {roles}"))
+    }
+}
+
+impl Role {
+    fn choose(
+        &self,
+        reader: &Reader,
+        given: &[Topic],
+    ) -> std::result::Result<Option<String>, String> {
+        let fits = |topic: &&TopicInfo| self.types.contains(&topic.type_name.as_str());
+        if let Some(Topic { name, .. }) = given.iter().rfind(|it| it.role == self.name) {
+            let Some(name) = name else { return Ok(None) };
+            let topic = reader.topic(name)?;
+            let types = self.types.join(" or ");
+            let refusal =
+                format!("{name} is a {}, but `{}` needs {types}", topic.type_name, self.name);
+            return if fits(&topic) { Ok(Some(topic.name.clone())) } else { Err(refusal) };
+        }
+        let filled = reader.topics().iter().filter(fits).filter(|topic| topic.count > 0);
+        let names = || filled.clone().map(|topic| topic.name.as_str());
+        let ending =
+            |end: &&str| names().filter(|name| name.ends_with(&format!("/{end}"))).collect();
+        let is_shunned =
+            |name: &str| self.shunned.iter().any(|word| format!("{name}/").contains(word));
+        let others = names().filter(|name| !is_shunned(name)).collect();
+        let mut choices = self.usual.iter().map(ending).chain([others]);
+        match choices.find(|names: &Vec<&str>| !names.is_empty()).as_deref() {
+            None => Ok(None),
+            Some(&[only]) => Ok(Some(only.into())),
+            Some(several) => Err(format!(
+                "several topics could be the {role}: {}; choose with --topic {role}=NAME, \
+                 or leave it out with --topic {role}=none",
+                several.join(", "),
+                role = self.name,
+            )),
+        }
+    }
+}
+
+pub(super) fn read(path: &Path, actor: &Actor, given: &[Topic]) -> Result<Log> {
+    let fail = |cause: String| Error::new(path, cause);
+    let mut reader = Reader::open(path).map_err(|error| match error {
+        headland_bag::Error::File { path, cause } => Error::new(&path, cause),
+        other => fail(other.to_string()),
+    })?;
+    let choose = |role: usize| ROLES[role].choose(&reader, given).map_err(fail);
+    let wants_gnss = given.iter().any(|it| it.role == "gnss" && it.name.is_some());
+    let pose = if wants_gnss { None } else { choose(0)? };
+    let (gnss, imu) = if pose.is_some() { (None, None) } else { (choose(3)?, choose(4)?) };
+    if pose.is_none() && (gnss.is_none() || imu.is_none()) {
+        return Err(fail(
+            "has no poses: neither an Odometry or PoseStamped topic that is not the \
+             wheels' own, nor both a NavSatFix and an Imu; name one with --topic pose=NAME"
+                .into(),
+        ));
+    }
+    let topics = [pose, choose(1)?, choose(2)?, gnss, imu];
+
+    let mut gatherer = Gatherer::new(actor);
+    let mut unreadable = 0;
+    let is_wanted = |topic: &TopicInfo| topics.iter().flatten().any(|name| *name == topic.name);
+    reader.read(is_wanted, |record| {
+        match record.decode() {
+            Ok(message) => gatherer.take(&message, record.time_nanos),
+            Err(_) => unreadable += 1,
+        }
+        ControlFlow::<()>::Continue(())
+    });
+    let mut warnings = reader.warnings().to_vec();
+    if unreadable > 0 {
+        warnings.push(fail(format!("{unreadable} messages cannot be read")).to_string());
+    }
+    let has_compass = topics[0].is_none();
+    let take = gatherer.finish().map_err(|cause| fail(cause.into()))?;
+    let sources = ROLES.iter().zip(topics).filter_map(|(role, topic)| Some((role.name, topic?)));
+    Ok(Log {
+        path: path.into(),
+        takes: vec![take],
+        sources: sources.collect(),
+        has_compass,
+        warnings,
+    })
+}
+
+/// A driven joint: its name, its side (0 is left) and 1 if it turns forward or -1 if backward.
+type Side = (String, usize, f64);
+
+#[derive(Default)]
+struct Gatherer {
+    /// Empty for a robot whose wheels steer.
+    sides: Option<Vec<Side>>,
+    antenna_m: DVec3,
+    imu_from_base: DQuat,
+    /// Times count from the first stamp, to keep their precision.
+    epoch: Option<i64>,
+    /// The latest stamp less the time at which it was recorded, for messages that have none.
+    skew: i64,
+    origin: Option<[f64; 3]>,
+    take: Take,
+    fixes: Vec<(f64, DVec3)>,
+    attitudes: Vec<(f64, DQuat)>,
+    /// Each side's angle and speed, NaN where they are not given.
+    joints: Vec<(f64, DVec2, DVec2)>,
+}
+
+impl Gatherer {
+    fn new(actor: &Actor) -> Gatherer {
+        let (robot, poses) = (&actor.robot, actor.robot.tree.root_from_links(|_| 0.0));
+        let machine = Machine::new(robot.clone(), Fidelity::Kinematic, &World::default());
+        let side = |(joint, side, sign): (usize, usize, f64)| {
+            (robot.tree.links[joint].joint.iter().map(|it| it.name.as_str()).collect(), side, sign)
+        };
+        let seat = |is_it: fn(&Device) -> bool| {
+            actor
+                .sensors
+                .iter()
+                .find(|it| is_it(&it.device))
+                .map_or(Pose::IDENTITY, |it| poses[it.link])
+        };
+        Gatherer {
+            sides: (robot.drive.kind == DriveKind::SkidSteer)
+                .then(|| crate::replay::sides(&machine).into_iter().map(side).collect()),
+            antenna_m: seat(|it| matches!(it, Device::Gnss(_))).translation,
+            imu_from_base: seat(|it| matches!(it, Device::Imu(_))).rotation.inverse(),
+            ..Gatherer::default()
+        }
+    }
+
+    fn take(&mut self, message: &Message, recorded: i64) {
+        let stamp = message.header().map(|it| it.stamp.nanos()).filter(|&stamp| stamp != 0);
+        if let Some(stamp) = stamp.filter(|_| {
+            matches!(message, Message::Odometry(_) | Message::PoseStamped(_) | Message::Imu(_))
+        }) {
+            // A recorder on the wall's clock beside a robot on another. Less is only latency.
+            let skew = stamp.saturating_sub(recorded);
+            self.skew = if seconds(skew).abs() > 1.0 { skew } else { 0 };
+        }
+        let time = stamp.unwrap_or(recorded.saturating_add(self.skew));
+        if self.epoch.is_none() && stamp.is_none() && message.header().is_none() {
+            return;
+        }
+        let time_s = seconds(time.saturating_sub(*self.epoch.get_or_insert(time)));
+        let finite = |number: f64| Some(number).filter(|it| it.is_finite());
+        let target = match message {
+            Message::Odometry(msg::Odometry {
+                pose: msg::PoseWithCovariance { pose, .. }, ..
+            })
+            | Message::PoseStamped(msg::PoseStamped { pose, .. }) => {
+                let sample = rotation(pose.orientation)
+                    .and_then(|it| sample(time_s, pose.position.to_array().into(), it));
+                return self.take.poses.extend(sample);
+            }
+            Message::Imu(imu) => {
+                let attitude =
+                    rotation(imu.orientation).filter(|_| imu.orientation_covariance[0][0] >= 0.0);
+                return self.attitudes.extend(attitude.map(|it| (time_s, it * self.imu_from_base)));
+            }
+            Message::NavSatFix(fix) => return self.locate(time_s, fix),
+            Message::JointState(joints) => return self.count(time_s, joints),
+            Message::DriveCommand(it) => command(
+                finite(it.speed_mps),
+                finite(it.yaw_rate_radps),
+                finite(it.steering_angle_rad),
+            ),
+            Message::Twist(twist) | Message::TwistStamped(msg::TwistStamped { twist, .. }) => {
+                let (velocity_mps, yaw_rate_radps) =
+                    (DVec2::new(twist.linear.x, twist.linear.y), twist.angular.z);
+                finite(velocity_mps.element_sum() + yaw_rate_radps)
+                    .map(|_| Target::Twist(Twist { velocity_mps, yaw_rate_radps }))
+            }
+            Message::AckermannDriveStamped(it) => {
+                command(finite(it.drive.speed.into()), None, finite(it.drive.steering_angle.into()))
+            }
+            _ => None,
+        };
+        self.take.commands.extend(target.map(|target| (time_s, target)));
+    }
+
+    fn locate(&mut self, time_s: f64, fix: &msg::NavSatFix) {
+        let place = [fix.latitude.to_radians(), fix.longitude.to_radians(), fix.altitude];
+        if fix.status.status != NavSatStatus::STATUS_NO_FIX && DVec3::from(place).is_finite() {
+            let ([north, east, up], [north0, east0, up0]) =
+                (place, *self.origin.get_or_insert(place));
+            let at_m =
+                map_3d::geodetic2enu(north, east, up, north0, east0, up0, map_3d::Ellipsoid::WGS84);
+            self.fixes.push((time_s, at_m.into()));
+        }
+    }
+
+    /// By the robot's own joints, or else by the words `left` and `right` in the names.
+    fn count(&mut self, time_s: f64, joints: &JointState) {
+        let Some(sides) = &self.sides else { return };
+        let own = |name: &String| {
+            sides.iter().find(|it| it.0 == *name).map(|&(_, side, sign)| (side, sign))
+        };
+        let by_word = |name: &String| {
+            let name = name.to_lowercase();
+            let side = ["left", "right"].iter().position(|word| name.contains(word))?;
+            let rolls = ["wheel", "track", "sprocket", "motor"].iter().any(|it| name.contains(it));
+            (rolls && !name.contains("cast")).then_some((side, 1.0))
+        };
+        let knows_any = joints.name.iter().any(|name| own(name).is_some());
+        let (mut angles, mut speeds, mut counts) = (DVec2::ZERO, DVec2::ZERO, DVec2::ZERO);
+        for (index, name) in joints.name.iter().enumerate() {
+            let Some((side, sign)) = (if knows_any { own(name) } else { by_word(name) }) else {
+                continue;
+            };
+            angles[side] += sign * joints.position.get(index).unwrap_or(&f64::NAN);
+            speeds[side] += sign * joints.velocity.get(index).unwrap_or(&f64::NAN);
+            counts[side] += 1.0;
+        }
+        if counts.min_element() > 0.0 {
+            self.joints.push((time_s, angles / counts, speeds / counts));
+        }
+    }
+
+    fn finish(mut self) -> std::result::Result<Take, &'static str> {
+        const RESTARTS: &str =
+            "its stamps run back by over a second, as after a reset: split it there";
+        in_order(&mut self.attitudes, |it| it.0).ok_or(RESTARTS)?;
+        for &(time_s, antenna_m) in &self.fixes {
+            let before = self.attitudes.partition_point(|it| it.0 <= time_s).checked_sub(1);
+            let attitude =
+                before.map(|index| self.attitudes[index]).filter(|it| time_s - it.0 <= PAIRING_S);
+            let base = |(_, rotation): (f64, DQuat)| {
+                sample(time_s, antenna_m - rotation * self.antenna_m, rotation)
+            };
+            self.take.poses.extend(attitude.and_then(base));
+        }
+        in_order(&mut self.take.poses, |it| it.time_s).ok_or(RESTARTS)?;
+        in_order(&mut self.joints, |it| it.0).ok_or(RESTARTS)?;
+        in_order(&mut self.take.commands, |it| it.0).ok_or(RESTARTS)?;
+        self.take.wheels_radps = wheel_speeds(&self.joints);
+        self.take.commands = with_timeouts(self.take.commands);
+        Ok(self.take)
+    }
+}
+
+fn rotation(quaternion: msg::Quaternion) -> Option<DQuat> {
+    let rotation = DQuat::from_array(quaternion.to_array());
+    ((rotation.length() - 1.0).abs() < 0.01).then(|| rotation.normalize())
+}
+
+fn sample(time_s: f64, at_m: DVec3, rotation: DQuat) -> Option<Sample> {
+    let yaw_rad = (rotation * DVec3::X).truncate().to_angle();
+    (at_m.length() < 1e8).then_some(Sample { time_s, at_m: at_m.truncate(), yaw_rad, frame: 0 })
+}
+
+/// Sorts what came a little out of order. `None` if time starts again.
+fn in_order<T>(samples: &mut Vec<T>, time_s: impl Fn(&T) -> f64) -> Option<()> {
+    let restarts = samples.windows(2).any(|pair| time_s(&pair[1]) < time_s(&pair[0]) - 1.0);
+    samples.sort_by(|a, b| time_s(a).total_cmp(&time_s(b)));
+    samples.dedup_by(|a, b| time_s(a) == time_s(b));
+    (!restarts).then_some(())
+}
+
+/// From the angles, unless they belie the speeds: a reported speed is often filtered, and so late.
+fn wheel_speeds(joints: &[(f64, DVec2, DVec2)]) -> Vec<(f64, DVec2)> {
+    let is_sane = |it: &(f64, DVec2)| it.1.length() < 1e3;
+    let reported: Vec<_> = joints.iter().map(|it| (it.0, it.2)).collect();
+    let rate = |[a, b]: &[(f64, DVec2, DVec2); 2]| (a.0.midpoint(b.0), (b.1 - a.1) / (b.0 - a.0));
+    let counted: Vec<_> = joints.array_windows().map(rate).collect();
+    let pairs = || counted.iter().zip(reported.iter().skip(1)).filter(|(_, it)| is_sane(it));
+    let miss: f64 = pairs().map(|(a, b)| a.1.distance(b.1)).sum();
+    let agrees = miss <= 0.1 * pairs().map(|(_, it)| it.1.length()).sum::<f64>();
+    if agrees { counted } else { reported }.into_iter().filter(is_sane).collect()
+}
+
+/// A robot stands before its first command, and stops when its commands do.
+fn with_timeouts(commands: Vec<(f64, Target)>) -> Vec<(f64, Target)> {
+    let timeout_s = Commands::default().timeout;
+    let mut all: Vec<_> =
+        commands.first().map(|it| (it.0 - timeout_s, Target::default())).into_iter().collect();
+    for (index, command) in commands.iter().enumerate() {
+        all.push(command.clone());
+        if commands.get(index + 1).is_none_or(|next| next.0 > command.0 + timeout_s) {
+            all.push((command.0 + timeout_s, Target::default()));
+        }
+    }
+    all
+}

@@ -1,0 +1,314 @@
+//! Robust least squares, which unknowns the data determine, and how well.
+//!
+//! Each unknown is an offset from its first value, in units of its spread: its prior is N(0, 1).
+
+use headland_model::geometry::DVec2;
+use rayon::prelude::*;
+
+use crate::matrix::{Matrix, dot};
+use crate::replay::Trace;
+use crate::residual::{Channel, Miss, Noise};
+
+/// An unknown is determined if its variance is under this share of the prior's.
+const DETERMINED_VARIANCE: f64 = 0.25;
+/// And if less than this share of what the data say about it is the inputs' noise.
+const NOISE_SHARE: f64 = 0.25;
+/// No unknown moves by more in one step.
+const LONGEST_STEP: f64 = 1.5;
+/// The fit has settled once a step is predicted to lower χ² by less than this, or by this share.
+const SETTLED: (f64, f64) = (0.3, 2e-4);
+/// Only this share of a nudge's effect is measured, so that it stays within the noise, where the
+/// robust alignment is linear.
+const SLIVER: f64 = 1e-3;
+const DAMPINGS: [f64; 4] = [0.0, 0.01, 0.3, 5.0];
+
+pub(crate) trait Problem: Sync {
+    /// `None` if the model cannot have these values, or diverges with them.
+    fn replay(&self, offsets: &[f64], is_thinned: bool) -> Option<Vec<Trace>>;
+    /// For each segment.
+    fn misses(&self, traces: &[Trace], noise: Noise) -> Vec<Vec<Miss>>;
+}
+
+pub(crate) struct Solver<'a> {
+    pub(crate) problem: &'a dyn Problem,
+    pub(crate) bounds: Vec<[f64; 2]>,
+    /// The change by which an unknown's effect is found.
+    pub(crate) nudge: f64,
+    pub(crate) iterations: usize,
+    pub(crate) has_noisy_inputs: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Finding {
+    Determined {
+        offset: f64,
+        sd: f64,
+        /// The undetermined unknown that gives most of that, if one does.
+        leans_on: Option<usize>,
+    },
+    Undetermined,
+}
+
+pub(crate) struct Solution {
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) has_settled: bool,
+}
+
+/// The model at one set of offsets.
+struct Point {
+    offsets: Vec<f64>,
+    traces: Vec<Trace>,
+    noise: Noise,
+    misses: Vec<Vec<Miss>>,
+}
+
+/// For each unknown, how much each miss falls with it.
+type Slopes = Vec<Vec<DVec2>>;
+
+/// JᵀWJ and JᵀWr of one segment.
+struct Share {
+    information: Matrix,
+    pull: Vec<f64>,
+}
+
+impl Solver<'_> {
+    /// `None` if the model fails at its first values.
+    pub(crate) fn solve(&self) -> Option<Solution> {
+        let count = self.bounds.len();
+        let all: Vec<usize> = (0..count).collect();
+        let mut point = self.point(vec![0.0; count], Noise::WIDE)?;
+        let (mut slopes, mut has_settled) = self.descend(&mut point, &all, None);
+        let spurious = self.spurious(&point);
+
+        // Holding the worst can determine another that the data could not tell from it.
+        let (shares, mut free) = (point.shares(&slopes, true), all.clone());
+        while let Some(worst) = least_determined(&shares, &spurious, &free) {
+            free.remove(worst);
+        }
+        if free.len() < count {
+            let kept =
+                |index: usize| if free.contains(&index) { point.offsets[index] } else { 0.0 };
+            let kept = self.point(all.iter().copied().map(kept).collect(), point.noise);
+            point = kept.or_else(|| self.point(vec![0.0; count], Noise::WIDE))?;
+            (slopes, has_settled) = self.descend(&mut point, &free, Some(slopes));
+        }
+
+        let shares = point.shares(&slopes, true);
+        let (inverse, variances) =
+            (precision(&shares, &free, None).inverse(), variances(&shares, &free));
+        let mut findings = vec![Finding::Undetermined; count];
+        for (place, &unknown) in free.iter().enumerate() {
+            // Each held unknown may be off by its spread, and would then have moved this one.
+            let moved = |held: usize| {
+                let coupling =
+                    |&other: &usize| shares.iter().map(|it| it.information[(other, held)]).sum();
+                (
+                    held,
+                    dot(inverse.row(place), &free.iter().map(coupling).collect::<Vec<_>>()).powi(2),
+                )
+            };
+            let held: Vec<_> =
+                all.iter().copied().filter(|it| !free.contains(it)).map(moved).collect();
+            let variance = variances[place] + held.iter().map(|it| it.1).sum::<f64>();
+            let most = held.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+            let leans_on = most.filter(|it| it.1 > variances[place]).map(|it| it.0);
+            findings[unknown] = Finding::Determined {
+                offset: point.offsets[unknown],
+                sd: variance.sqrt(),
+                leans_on,
+            };
+        }
+        Some(Solution { findings, has_settled })
+    }
+
+    fn point(&self, offsets: Vec<f64>, noise: Noise) -> Option<Point> {
+        let traces = self.problem.replay(&offsets, false)?;
+        Some(Point { misses: self.problem.misses(&traces, noise), offsets, traces, noise })
+    }
+
+    /// Levenberg and Marquardt's method on reweighted squares. Returns the slopes near the end,
+    /// those of held unknowns as they were given, and whether it settled.
+    fn descend(&self, point: &mut Point, free: &[usize], slopes: Option<Slopes>) -> (Slopes, bool) {
+        let mut slopes = slopes.unwrap_or_else(|| vec![Vec::new(); self.bounds.len()]);
+        for _ in 0..self.iterations {
+            point.noise = Noise::of(&point.misses);
+            point.misses = self.problem.misses(&point.traces, point.noise);
+            for (&unknown, slope) in free.iter().zip(self.slopes(point, free, false)) {
+                slopes[unknown] = slope;
+            }
+            let (shares, cost) = (point.shares(&slopes, false), point.cost());
+            let least_gain = SETTLED.0.max(SETTLED.1 * 2.0 * cost);
+            let better = DAMPINGS.iter().find_map(|&damping| {
+                let (offsets, gain) = self.step(point, &shares, free, damping);
+                let next = self.point(offsets, point.noise).filter(|next| next.cost() < cost);
+                (next.is_some() || gain < least_gain).then_some(next)
+            });
+            let Some(next) = better.flatten() else { return (slopes, true) };
+            *point = next;
+            if 2.0 * (cost - point.cost()) < least_gain {
+                return (slopes, true);
+            }
+        }
+        (slopes, false)
+    }
+
+    fn slopes(&self, point: &Point, unknowns: &[usize], is_thinned: bool) -> Slopes {
+        let slope = |&unknown: &usize| {
+            let nudged = [self.nudge, -self.nudge].into_iter().find_map(|nudge| {
+                let mut offsets = point.offsets.clone();
+                offsets[unknown] += nudge;
+                let [low, high] = self.bounds[unknown];
+                let traces = (low..=high)
+                    .contains(&offsets[unknown])
+                    .then(|| self.problem.replay(&offsets, is_thinned));
+                let (traces, own) = (traces??, point.traces.iter());
+                let near: Vec<_> =
+                    own.zip(&traces).map(|(own, it)| own.toward(it, SLIVER)).collect();
+                Some((nudge * SLIVER, self.problem.misses(&near, point.noise)))
+            });
+            let (nudge, nudged) = nudged.unwrap_or_else(|| (1.0, point.misses.clone()));
+            let pairs = point.misses.iter().flatten().zip(nudged.iter().flatten());
+            let fall = |(before, after): (&Miss, &Miss)| match before.channel {
+                Channel::Yaw => DVec2::X * headland_twin::wrapped(before.by.x - after.by.x) / nudge,
+                _ => (before.by - after.by) / nudge,
+            };
+            pairs.map(fall).collect()
+        };
+        unknowns.par_iter().map(slope).collect()
+    }
+
+    /// The next offsets, and by how much χ² should fall there.
+    fn step(
+        &self,
+        point: &Point,
+        shares: &[Share],
+        free: &[usize],
+        damping: f64,
+    ) -> (Vec<f64>, f64) {
+        let pull = |unknown: usize| {
+            shares.iter().map(|it| it.pull[unknown]).sum::<f64>() - point.offsets[unknown]
+        };
+        let mut moving = free.to_vec();
+        loop {
+            let mut matrix = precision(shares, &moving, None);
+            (0..moving.len()).for_each(|place| matrix[(place, place)] *= 1.0 + damping);
+            let pulls: Vec<f64> = moving.iter().copied().map(pull).collect();
+            let step = matrix.inverse().times(&pulls);
+            let is_blocked = |(&unknown, change): (&usize, &f64)| {
+                point.offsets[unknown] == self.bounds[unknown][usize::from(*change > 0.0)]
+            };
+            if let Some(place) = moving.iter().zip(&step).position(is_blocked) {
+                moving.remove(place);
+                continue;
+            }
+            let shortening =
+                step.iter().fold(1.0, |most, it| f64::max(most, it.abs() / LONGEST_STEP));
+            let mut offsets = point.offsets.clone();
+            for (&unknown, change) in moving.iter().zip(&step) {
+                let [low, high] = self.bounds[unknown];
+                offsets[unknown] = (offsets[unknown] + change / shortening).clamp(low, high);
+            }
+            return (offsets, dot(&step, &pulls));
+        }
+    }
+
+    /// The part of the information that is only noise in the wheel speeds, which a fit would
+    /// explain away: on a straight drive, by an endless gauge. With half of the samples the slopes
+    /// change by as much as that noise is in them.
+    fn spurious(&self, point: &Point) -> Matrix {
+        let all: Vec<usize> = (0..self.bounds.len()).collect();
+        let thinned =
+            self.has_noisy_inputs.then(|| self.problem.replay(&point.offsets, true)).flatten();
+        let Some(traces) = thinned else { return Matrix::new(all.len(), |_, _| 0.0) };
+        // Both are aligned by plain means, so that they differ by their inputs alone.
+        let plain = |traces: Vec<Trace>, is_thinned: bool| {
+            let (offsets, noise) = (point.offsets.clone(), Noise::WIDE);
+            let misses = self.problem.misses(&traces, noise);
+            self.slopes(&Point { misses, offsets, traces, noise }, &all, is_thinned)
+        };
+        let (mut changes, whole) = (plain(traces, true), plain(point.traces.clone(), false));
+        let pairs = changes.iter_mut().flatten().zip(whole.iter().flatten());
+        pairs.for_each(|(change, slope)| *change -= slope);
+        let shares = point.shares(&changes, true);
+        Matrix::new(all.len(), |row, column| {
+            shares.iter().map(|it| it.information[(row, column)]).sum()
+        })
+    }
+}
+
+impl Point {
+    fn cost(&self) -> f64 {
+        self.noise.cost(&self.misses) + dot(&self.offsets, &self.offsets) / 2.0
+    }
+
+    /// With `is_exact` the information is the loss's curvature, and else the bound on it that makes steps safe.
+    fn shares(&self, slopes: &Slopes, is_exact: bool) -> Vec<Share> {
+        let channels = [Channel::Position, Channel::Yaw, Channel::Wheels];
+        let curvatures =
+            channels.map(|it| if is_exact { self.noise.curvature(&self.misses, it) } else { 1.0 });
+        let (count, mut index) = (slopes.len(), 0);
+        let share = |misses: &Vec<Miss>| {
+            let mut share =
+                Share { information: Matrix::new(count, |_, _| 0.0), pull: vec![0.0; count] };
+            for &miss in misses {
+                let weight = self.noise.weight(miss) / self.noise.sd(miss.channel).powi(2);
+                for (row, own) in slopes.iter().enumerate() {
+                    let weighted = own[index] * weight;
+                    share.pull[row] += weighted.dot(miss.by);
+                    for (column, other) in slopes.iter().enumerate() {
+                        share.information[(row, column)] +=
+                            weighted.dot(other[index]) * curvatures[miss.channel as usize];
+                    }
+                }
+                index += 1;
+            }
+            share
+        };
+        self.misses.iter().map(share).collect()
+    }
+}
+
+/// The prior's and the segments' information on some unknowns, but for one segment's.
+fn precision(shares: &[Share], unknowns: &[usize], without: Option<(&Matrix, &Share)>) -> Matrix {
+    Matrix::new(unknowns.len(), |row, column| {
+        let cell = (unknowns[row], unknowns[column]);
+        match without {
+            Some((whole, share)) => whole[(row, column)] - share.information[cell],
+            None => {
+                f64::from(row == column) + shares.iter().map(|it| it.information[cell]).sum::<f64>()
+            }
+        }
+    })
+}
+
+/// By the jackknife over segments, which needs no model of the noise within one, and no less than
+/// if that noise were white.
+fn variances(shares: &[Share], unknowns: &[usize]) -> Vec<f64> {
+    let whole = precision(shares, unknowns, None);
+    let shift = |share: &Share| {
+        let pull: Vec<f64> = unknowns.iter().map(|&unknown| share.pull[unknown]).collect();
+        precision(shares, unknowns, Some((&whole, share))).inverse().times(&pull)
+    };
+    let (shifts, count): (Vec<_>, _) = (shares.iter().map(shift).collect(), shares.len() as f64);
+    let inverse = whole.clone().inverse();
+    let variance = |place: usize| {
+        let mean = shifts.iter().map(|it| it[place]).sum::<f64>() / count;
+        let squares: f64 = shifts.iter().map(|it| (it[place] - mean).powi(2)).sum();
+        let from_prior = dot(inverse.row(place), inverse.row(place));
+        (squares * (count - 1.0) / count + from_prior).max(inverse[(place, place)])
+    };
+    (0..unknowns.len()).map(variance).collect()
+}
+
+/// The place among `free` of the one that is farthest from being determined, if any is not.
+fn least_determined(shares: &[Share], spurious: &Matrix, free: &[usize]) -> Option<usize> {
+    let (inverse, variances) = (precision(shares, free, None).inverse(), variances(shares, free));
+    let spurious = Matrix::new(free.len(), |row, column| spurious[(free[row], free[column])]);
+    let excess = |place: usize| {
+        let share =
+            dot(inverse.row(place), &spurious.times(inverse.row(place))) / inverse[(place, place)];
+        (place, (variances[place] / DETERMINED_VARIANCE).max(share / NOISE_SHARE))
+    };
+    let worst = (0..free.len()).map(excess).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    (worst.1 > 1.0 || worst.1.is_nan()).then_some(worst.0)
+}

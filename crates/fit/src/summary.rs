@@ -1,0 +1,74 @@
+//! A calibration as JSON and as text.
+
+use serde_json::{Map, Value, json};
+
+use crate::{Calibration, Input, Score};
+
+impl Score {
+    fn json(self) -> Value {
+        json!({"position_error_m": self.position_error_m, "yaw_error_rad": self.yaw_error_rad})
+    }
+}
+
+impl Calibration {
+    /// Before and after, for one log.
+    pub(crate) fn scores_of(&self, log: usize) -> [Score; 2] {
+        [0, 1].map(|when| Score::of(self.comparisons.iter().filter(|it| it.log == log), when))
+    }
+
+    pub fn json(&self) -> Value {
+        let parameters = self.fitted.iter().map(|it| {
+            let found = json!({"value": it.value, "sd": it.sd, "initial": it.initial, "depends_on": it.leans_on});
+            (it.name.to_owned(), found)
+        });
+        let logs = self.logs.iter().enumerate().map(|(index, log)| {
+            let [before, after] = self.scores_of(index).map(Score::json);
+            let topics: Map<_, _> = log.sources.iter().map(|(role, name)| ((*role).into(), json!(name))).collect();
+            json!({"path": log.path.to_string_lossy(), "topics": topics, "before": before, "after": after})
+        });
+        json!({
+            "before": self.before.json(),
+            "after": self.after.json(),
+            "parameters": parameters.collect::<Map<_, _>>(),
+            "undetermined": self.undetermined.iter().map(|it| it.0).collect::<Vec<_>>(),
+            "fidelity": self.subject.fidelity,
+            "input": if self.input == Input::Wheels { "wheels" } else { "commands" },
+            "segments": {"fitted": self.fitted_segments, "scored": self.comparisons.len()},
+            "logs": logs.collect::<Vec<_>>(),
+            "warnings": self.warnings,
+        })
+    }
+
+    pub fn text(&self) -> String {
+        let mut lines = Vec::new();
+        for log in self.logs.iter().filter(|log| !log.sources.is_empty()) {
+            let topics: Vec<_> =
+                log.sources.iter().map(|(role, name)| format!("{role}={name}")).collect();
+            lines.push(format!("{}: {}", log.name(), topics.join(" ")));
+        }
+        let (seen, unseen) = (self.fitted_segments, self.comparisons.len());
+        lines.push(format!(
+            "Fitted to the {} of {seen} segments, and scored on {unseen} others.\n",
+            self.input.noun()
+        ));
+        lines.push(format!("{:24}{:>12}{:>12}", "median error", "before", "after"));
+        let (before, after) = (self.before, self.after);
+        for (name, before, after) in [
+            ("position_error_m", before.position_error_m, after.position_error_m),
+            ("yaw_error_rad", before.yaw_error_rad, after.yaw_error_rad),
+        ] {
+            lines.push(format!("{name:24}{before:12.4}{after:12.4}"));
+        }
+        lines.push(format!("\n{:24}{:>12}{:>12}{:>12}", "parameter", "before", "after", "sd"));
+        for it in &self.fitted {
+            let note = it.leans_on.map_or(String::new(), |name| format!("  depends on {name}"));
+            lines.push(format!("{:24}{:12}{:12}{:12}{note}", it.name, it.initial, it.value, it.sd));
+        }
+        lines.extend(
+            self.undetermined
+                .iter()
+                .map(|(name, value)| format!("{name:24}{value:12}    not determined by the logs")),
+        );
+        lines.join("\n")
+    }
+}

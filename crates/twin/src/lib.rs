@@ -1,0 +1,21 @@
+//! A twin that runs beside a robot: it finds the soil from the robot's own measurements, and
+//! predicts the next seconds on it. `docs/twin.md` has the method.
+//!
+//! It reads messages and returns messages. It knows no ROS, sees no truth and commands nothing.
+//! [`Twin::update`] is the place to start.
+
+mod belief;
+mod forecast;
+mod output;
+mod replica;
+mod series;
+mod status;
+mod stretch;
+mod tape;
+mod twin;
+
+pub use forecast::Forecast;
+pub use replica::Replica;
+pub use status::{Disagreement, Status};
+pub use tape::wrapped;
+pub use twin::{Settings, Twin};

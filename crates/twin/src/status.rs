@@ -1,0 +1,57 @@
+//! Whether robot and twin agree.
+
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// For this input.
+    Waiting(String),
+    /// What is lacking makes the estimates less certain.
+    Agrees {
+        lacks_torque: bool,
+        lacks_gnss: bool,
+    },
+    Disagrees(Disagreement),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Disagreement {
+    /// The wheels do not turn as the commands would turn the twin's.
+    Wheels,
+    /// The robot slips more than the soil model holds for: it is stuck, or held.
+    Slip,
+    Work,
+    Distance,
+    Turn,
+    Climb,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Status::Waiting(input) => write!(out, "waiting for {input}"),
+            Status::Agrees { lacks_torque, lacks_gnss } => {
+                let note = match (lacks_torque, lacks_gnss) {
+                    (false, false) => "",
+                    (true, false) => ", but the joint states have no effort",
+                    (false, true) => ", but there is no GNSS",
+                    (true, true) => ", but there is no GNSS and the joint states have no effort",
+                };
+                write!(out, "robot and twin agree{note}")
+            }
+            Status::Disagrees(how) => {
+                let what = match how {
+                    Disagreement::Wheels => "the wheels do not follow the command",
+                    Disagreement::Slip => "it slips too much for the model: it is stuck, or held",
+                    Disagreement::Work => "the twin's soil does not explain the motors' work",
+                    Disagreement::Distance => {
+                        "the twin's soil does not explain the distance driven"
+                    }
+                    Disagreement::Turn => "the twin's soil does not explain how the robot turns",
+                    Disagreement::Climb => "the robot's height does not follow its pitch",
+                };
+                write!(out, "robot and twin disagree: {what}")
+            }
+        }
+    }
+}

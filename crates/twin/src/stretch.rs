@@ -1,0 +1,196 @@
+//! The last half second as the robot measured it, and as a replica with the same wheel speeds drives it.
+
+use glamx::DVec4;
+use headland_model::geometry::{DVec2, DVec3};
+use headland_model::time::{NANOS_PER_SECOND, Nanos, seconds};
+use headland_physics::{Guide, Term};
+
+use crate::replica::Replica;
+use crate::tape::{Tape, wrapped};
+
+pub(crate) const STEP: Nanos = 5_000_000;
+/// Before a stretch the replica drives until it has forgotten how it was put down: this
+/// many wheelbases, within these times.
+const LEAD_WHEELBASES: f64 = 4.0;
+const LEAD: [Nanos; 2] = [NANOS_PER_SECOND, 5 * NANOS_PER_SECOND];
+/// What the model is trusted to, all estimates: shares of the work, of the weight, of the
+/// distance, of the slip and of the turn.
+const WORK_SD: f64 = 0.03;
+const WEIGHT_SD: f64 = 0.002;
+const DISTANCE_SD: f64 = 0.004;
+const SLIP_SD: f64 = 0.1;
+const TURN_SD: f64 = 0.05;
+/// Just after the speed has changed by all of itself, it is trusted this many times less.
+const SURGE_DOUBT: f64 = 8.0;
+/// The change in an IMU's error of heading over a stretch.
+const YAW_SD_RAD: f64 = 0.003;
+
+/// What was measured between two times.
+pub(crate) struct Stretch {
+    pub(crate) from: Nanos,
+    pub(crate) to: Nanos,
+    /// When the replica starts.
+    lead: Nanos,
+    /// How far the treads ran, on average.
+    pub(crate) tread_m: f64,
+    /// Of the base, if the receiver gave it.
+    pub(crate) shift_m: Option<DVec3>,
+    /// The mean height of the base's x axis.
+    pitch: f64,
+    tilt_sd_rad: f64,
+    /// The shafts' work, the base's chord over the ground, its turn and its climb.
+    pub(crate) measured: DVec4,
+    /// One over the standard deviation of each, or zero for what was not measured.
+    pub(crate) weights: DVec4,
+}
+
+/// What a replica did over a stretch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outcome {
+    /// As [`Stretch::measured`].
+    pub(crate) predicted: DVec4,
+    /// Their change for each standard deviation of error in the IMU's pitch.
+    pub(crate) per_tilt: DVec4,
+    /// Slip, rolling resistance over weight, and sinkage in metres.
+    pub(crate) footing: DVec3,
+    /// Forward and to the left of where it began.
+    pub(crate) travel_m: DVec2,
+    /// The ground's normal in the base's frame.
+    pub(crate) normal: DVec3,
+}
+
+/// How far the treads run, at the least, while the encoders add up to this.
+pub(crate) fn tread_m(odometry: DVec3, gauge_m: f64) -> f64 {
+    odometry.truncate().length().max(odometry.z.abs() * gauge_m / 2.0)
+}
+
+impl Stretch {
+    /// `north` turns the IMU's level frame into east and north.
+    pub(crate) fn new(tape: &Tape, [from, to]: [Nanos; 2], north: DVec2, of: &Replica) -> Stretch {
+        let (size, weight_n) = (of.machine().gear_size(), of.weight_n());
+        let rolled = |from, to| {
+            tape.turned.at(to, |it| it.odometry) - tape.turned.at(from, |it| it.odometry)
+        };
+        let tread_m = |from, to| tread_m(rolled(from, to), size.gauge_m);
+        let mut leads = (LEAD[0]..LEAD[1]).step_by(20 * STEP as usize);
+        let is_enough =
+            |lead: &Nanos| tread_m(from - lead, from) > LEAD_WHEELBASES * size.wheelbase_m;
+        let lead = from - leads.find(is_enough).unwrap_or(LEAD[1]);
+
+        let swing_m = tape.levelled(to, tape.antenna_m) - tape.levelled(from, tape.antenna_m);
+        let shift = tape.shift(from, to);
+        let shift_m = shift.map(|it| it.by_m - north.rotate(swing_m.truncate()).extend(swing_m.z));
+        let pitches = || times(from, to).map(|time| tape.levelled(time, DVec3::X).z);
+        let rocking = pitches().fold(f64::MIN, f64::max) - pitches().fold(f64::MAX, f64::min);
+        let change =
+            |of: fn(&crate::tape::Turned) -> f64| tape.turned.at(to, of) - tape.turned.at(from, of);
+        let (work_j, turn_rad) = (change(|it| it.work_j), tape.yaw_rad(to) - tape.yaw_rad(from));
+
+        // The replica drives on a plane, so it is trusted less where the robot rocks.
+        let travel_m = tread_m(from, to);
+        let work_sd_j = (WORK_SD * work_j).hypot(weight_n * travel_m * WEIGHT_SD.hypot(rocking));
+        let shift_sd_m = shift.map_or(DVec3::INFINITY, |it| it.sd_m);
+        let model_sd_m = travel_m * DISTANCE_SD.hypot(rocking / 2.0);
+        let by_m = shift_m.unwrap_or_default();
+        let slipped_m = (rolled(from, to).truncate().length() - by_m.length()).abs();
+        let surge_m = (travel_m - tread_m(from - 2 * (to - from), from - (to - from))).abs();
+        let chord_sd_m = model_sd_m.hypot(SLIP_SD * slipped_m);
+        // Some drivers fill in zeros.
+        let lacks_torque =
+            change(|it| it.untorqued) > 0.0 || tape.turned.at(to, |it| it.work_j) == 0.0;
+        let sds = DVec4::new(
+            if lacks_torque { f64::INFINITY } else { work_sd_j },
+            shift_sd_m.truncate().max_element().hypot(chord_sd_m),
+            (TURN_SD * rolled(from, to).z).hypot(YAW_SD_RAD).hypot(rocking / 2.0),
+            shift_sd_m.z.hypot(model_sd_m),
+        );
+        Stretch {
+            from,
+            to,
+            lead,
+            tread_m: travel_m,
+            shift_m,
+            pitch: pitches().sum::<f64>() / pitches().count() as f64,
+            tilt_sd_rad: tape.attitudes.at(to, |it| it.tilt_sd_rad),
+            measured: DVec4::new(work_j, by_m.truncate().length(), turn_rad, by_m.z),
+            weights: sds.max(DVec4::splat(1e-6)).recip()
+                / (SURGE_DOUBT * surge_m / travel_m.max(1e-6)).hypot(1.0),
+        }
+    }
+
+    /// Turns the replica's joints as the robot's turned. `tilt` is the error of the IMU's pitch.
+    pub(crate) fn replay(&self, tape: &Tape, mut replica: Replica, tilt: f64) -> Outcome {
+        let start = tape.twist(self.lead, self.lead + 10 * STEP);
+        replica.place(DVec2::ZERO, tape.yaw_rad(self.lead), start);
+        replica.declutch();
+        follow(tape, &mut replica, self.lead, self.from, |_| {});
+        let ledger = |it: &Replica| it.machine().ledger(it.state());
+        let (began, began_j, yaw_rad) = (replica.pose(), ledger(&replica), replica.yaw_rad());
+        let (mut sums, mut count) = (DVec4::ZERO, 0.0);
+        follow(tape, &mut replica, self.from, self.to, |it| {
+            let (footings, pose) = (it.state().footings(), it.pose());
+            let mean = |of: fn(&headland_physics::Footing) -> f64| {
+                footings.iter().map(of).sum::<f64>() / footings.len() as f64
+            };
+            let base = it.machine().link_motion(it.state(), 0);
+            let forward = pose.rotation * DVec3::X;
+            let speed_mps = base.velocity_mps.dot(forward);
+            sums += DVec4::new(forward.z, speed_mps, mean(|it| it.slip), mean(|it| it.sinkage_m));
+            count += 1.0;
+        });
+        let [pitch, speed_mps, slip, sinkage_m] = (sums / count).to_array();
+        let spent_j = |term| ledger(&replica)[term] - began_j[term];
+        let by_m = replica.pose().translation - began.translation;
+        let (weight_n, forward_m) = (replica.weight_n(), speed_mps * seconds(self.to - self.from));
+
+        // The replica's plane is only near the real slope: their pitches tell by how much.
+        let per_pitch = DVec4::new(weight_n, 0.0, 0.0, 1.0) * forward_m;
+        let per_tilt = -per_pitch * self.tilt_sd_rad;
+        let turn_rad = self.measured.z + wrapped(replica.yaw_rad() - yaw_rad - self.measured.z);
+        let own = DVec4::new(spent_j(Term::Shaft), by_m.truncate().length(), turn_rad, by_m.z);
+        let resistance =
+            spent_j(Term::Compaction) / (weight_n * self.tread_m * (1.0 - slip).clamp(0.1, 1.0));
+        Outcome {
+            predicted: own + per_pitch * (self.pitch - pitch) + per_tilt * tilt,
+            per_tilt,
+            footing: DVec3::new(slip, resistance, sinkage_m),
+            travel_m: DVec2::from_angle(-yaw_rad).rotate(by_m.truncate()),
+            normal: replica.pose().rotation.inverse() * replica.ground_normal(),
+        }
+    }
+}
+
+/// The start of each step between two times.
+pub(crate) fn times(from: Nanos, to: Nanos) -> impl Iterator<Item = Nanos> {
+    (from..to).step_by(STEP as usize)
+}
+
+fn follow(
+    tape: &Tape,
+    replica: &mut Replica,
+    from: Nanos,
+    to: Nanos,
+    mut look: impl FnMut(&Replica),
+) {
+    /// A steered joint that starts away from its angle closes on it no faster than this.
+    const SWIVEL_RADPS: f64 = 10.0;
+    let mut guides: Vec<Guide> = Vec::new();
+    for time in times(from, to) {
+        let next = to.min(time + STEP);
+        let step_s = seconds(next - time);
+        guides.clear();
+        guides.extend(tape.joints.iter().enumerate().map(|(index, it)| {
+            let angle_rad = |time| tape.turned.at(time, |it| it.angles_rad[index]);
+            let speed = match it.steers {
+                true => {
+                    let now_rad = replica.machine().joint(replica.state(), it.joint).position;
+                    ((angle_rad(next) - now_rad) / step_s).clamp(-SWIVEL_RADPS, SWIVEL_RADPS)
+                }
+                false => (angle_rad(next) - angle_rad(time)) / step_s,
+            };
+            Replica::guide(it.joint, speed)
+        }));
+        replica.step(&guides, step_s);
+        look(replica);
+    }
+}

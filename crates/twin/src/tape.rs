@@ -1,0 +1,357 @@
+//! What the robot has measured and been told in the last seconds.
+
+use std::f64::consts::{PI, TAU};
+
+use headland_messages::{Imu, JointState, Message, NavSatFix, NavSatStatus, TwistStamped};
+use headland_model::geometry::{DQuat, DVec2, DVec3};
+use headland_model::scenario::{Actor, Model};
+use headland_model::sensor::Device;
+use headland_model::sensor::navigation::GnssSpec;
+use headland_model::time::{NANOS_PER_SECOND, Nanos, nanos, seconds};
+use headland_model::world::Geodetic;
+use headland_physics::{Machine, Target, Twist};
+
+use crate::series::Series;
+
+/// Encoders or an IMU that pause for longer than this start afresh.
+const GAP: Nanos = NANOS_PER_SECOND / 2;
+/// A receiver that is silent for longer is not waited for.
+const FIX_PATIENCE: Nanos = 3 * NANOS_PER_SECOND / 2;
+/// No joint turns this fast, or this hard: such a reading is corrupt.
+const MAX_READING: f64 = 1e6;
+/// Of a fix that states no covariance.
+const UNKNOWN_FIX_SD_M: f64 = 2.0;
+
+/// A joint with a motor.
+#[derive(Clone, Debug)]
+pub(crate) struct Motorised {
+    pub(crate) joint: usize,
+    pub(crate) name: String,
+    pub(crate) steers: bool,
+}
+
+/// The encoders' sums since they started.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Turned {
+    /// For each motorised joint.
+    pub(crate) angles_rad: Vec<f64>,
+    /// As reported, for encoders that give no speed.
+    positions_rad: Vec<f64>,
+    pub(crate) work_j: f64,
+    /// How many messages had no torque.
+    pub(crate) untorqued: f64,
+    /// Forward, to the left and round, if nothing slipped.
+    pub(crate) odometry: DVec3,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Attitude {
+    world_from_base: DQuat,
+    /// Not wrapped.
+    pub(crate) yaw_rad: f64,
+    pub(crate) tilt_sd_rad: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Fix {
+    at_m: DVec3,
+    sd_m: DVec3,
+}
+
+/// How far the antenna moved, and how well that is known.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shift {
+    pub(crate) by_m: DVec3,
+    pub(crate) sd_m: DVec3,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tape {
+    pub(crate) joints: Vec<Motorised>,
+    imu_from_base: DQuat,
+    pub(crate) antenna_m: DVec3,
+    receiver: GnssSpec,
+    origin: Geodetic,
+    timeout: Nanos,
+    effort_scale: f64,
+    pub(crate) turned: Series<Turned>,
+    pub(crate) attitudes: Series<Attitude>,
+    fixes: Series<Fix>,
+    /// The integral of the receiver's velocity, and that of its variance.
+    doppler: Series<(DVec3, f64)>,
+    commands: Series<Target>,
+    /// When the command in force was last reported, which overrules those that were only sent.
+    reported: Option<Nanos>,
+    /// A joint that the last `JointState` lacked.
+    pub(crate) missing: Option<usize>,
+}
+
+impl Tape {
+    pub(crate) fn new(model: &Model, actor: &Actor, machine: &Machine, effort_scale: f64) -> Tape {
+        let (tree, wheels) = (&actor.robot.tree, &actor.robot.drive.wheels);
+        let poses = tree.root_from_links(|_| 0.0);
+        let imu = actor.sensors.iter().find(|it| matches!(it.device, Device::Imu(_)));
+        let receiver = actor.sensors.iter().find_map(|sensor| match &sensor.device {
+            Device::Gnss(spec) => Some((poses[sensor.link].translation, spec.clone())),
+            _ => None,
+        });
+        let (antenna_m, receiver) = receiver.unwrap_or_default();
+        let motorised = |joint: usize| Motorised {
+            joint,
+            name: tree.links[joint].joint.iter().map(|it| it.name.as_str()).collect(),
+            steers: wheels.iter().any(|wheel| wheel.steering_joint == Some(joint)),
+        };
+        Tape {
+            joints: machine.actuated_joints().map(motorised).collect(),
+            imu_from_base: imu.map_or(DQuat::IDENTITY, |it| poses[it.link].rotation.inverse()),
+            antenna_m,
+            receiver,
+            origin: model.world.origin,
+            timeout: nanos(model.settings.commands.timeout),
+            effort_scale,
+            turned: Series::default(),
+            attitudes: Series::default(),
+            fixes: Series::default(),
+            doppler: Series::default(),
+            commands: Series::default(),
+            reported: None,
+            missing: None,
+        }
+    }
+
+    /// The stamp of the latest encoders' reading, which is the twin's clock.
+    pub(crate) fn now(&self) -> Option<Nanos> {
+        self.turned.last().map(|(time, _)| time)
+    }
+
+    pub(crate) fn hear(&mut self, message: &Message, machine: &Machine) {
+        match message {
+            Message::JointState(joints) => _ = self.count(joints, machine),
+            Message::Imu(imu) => self.orient(imu),
+            Message::NavSatFix(fix) => self.locate(fix),
+            Message::TwistStamped(velocity) => self.drift(velocity),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn hear_command(&mut self, message: &Message) {
+        let Some(now) = self.now() else { return };
+        let planar = |x_mps, y_mps, yaw_rate_radps| {
+            let twist = Twist { velocity_mps: DVec2::new(x_mps, y_mps), yaw_rate_radps };
+            (x_mps + y_mps + yaw_rate_radps).is_finite().then_some(Target::Twist(twist))
+        };
+        let steered = |speed_mps: f64, steering_angle_rad: f64| {
+            let target = Target::Ackermann { speed_mps, steering_angle_rad };
+            (speed_mps + steering_angle_rad).is_finite().then_some(target)
+        };
+        let target = match message {
+            Message::DriveCommand(it) => {
+                self.reported = Some(now);
+                // It has no sideways speed, which a Twist that agrees with it can add.
+                let sideways_mps = match self.commands.last() {
+                    Some((_, Target::Twist(last))) if last.velocity_mps.x == it.speed_mps => {
+                        last.velocity_mps.y
+                    }
+                    _ => 0.0,
+                };
+                planar(it.speed_mps, sideways_mps, it.yaw_rate_radps)
+                    .or(steered(it.speed_mps, it.steering_angle_rad))
+            }
+            Message::Twist(twist) | Message::TwistStamped(TwistStamped { twist, .. })
+                if twist.linear.y != 0.0 || !self.is_reported(now) =>
+            {
+                planar(twist.linear.x, twist.linear.y, twist.angular.z)
+            }
+            Message::AckermannDriveStamped(it) if !self.is_reported(now) => {
+                steered(it.drive.speed.into(), it.drive.steering_angle.into())
+            }
+            _ => return,
+        };
+        // A stamp is more exact than the time of hearing, if it is on the encoders' clock.
+        let stamp = message.header().map(|it| it.stamp.nanos());
+        let time = stamp.filter(|stamp| (stamp - now).abs() < GAP).unwrap_or(now);
+        match target {
+            Some(target) => self.commands.push(time, target),
+            None => self.commands.clear(),
+        }
+    }
+
+    fn is_reported(&self, now: Nanos) -> bool {
+        self.reported.is_some_and(|time| now - time < self.timeout)
+    }
+
+    /// The command in force at a time, if any had been heard by then. That of now holds on.
+    pub(crate) fn command(&self, time: Nanos) -> Option<Target> {
+        let (heard, target) = self.commands.until(time)?;
+        let has_lapsed = time.min(self.now()?) - heard > self.timeout;
+        Some(if has_lapsed { Target::default() } else { target.clone() })
+    }
+
+    fn count(&mut self, message: &JointState, machine: &Machine) -> Option<()> {
+        let place = |it: &Motorised| message.name.iter().position(|name| *name == it.name);
+        self.missing = self.joints.iter().position(|it| place(it).is_none());
+        let places: Vec<usize> = self.joints.iter().map(place).collect::<Option<_>>()?;
+        let read = |values: &[f64], index: usize| {
+            values.get(places[index]).copied().filter(|value| value.abs() < MAX_READING)
+        };
+        let time = message.header.stamp.nanos();
+        if self.now().is_some_and(|last| time - last > GAP) {
+            self.turned.clear();
+        }
+        let (last_time, mut sums) = match self.turned.last() {
+            Some((last, _)) if time <= last => return None,
+            Some((last, sums)) => (last, sums.clone()),
+            None => {
+                let start = |index| read(&message.position, index).unwrap_or(0.0);
+                let angles_rad: Vec<f64> = (0..places.len()).map(start).collect();
+                (
+                    time,
+                    Turned { positions_rad: angles_rad.clone(), angles_rad, ..Turned::default() },
+                )
+            }
+        };
+        let (elapsed_s, before_rad) = (seconds(time - last_time), sums.angles_rad.clone());
+        for (index, joint) in self.joints.iter().enumerate() {
+            let position_rad = read(&message.position, index);
+            let by_position = position_rad.map(|it| wrapped(it - sums.positions_rad[index]));
+            let by_speed = read(&message.velocity, index).map(|speed| speed * elapsed_s);
+            let turn_rad = if joint.steers { by_position } else { by_speed.or(by_position) }?;
+            sums.angles_rad[index] += turn_rad;
+            sums.positions_rad[index] = position_rad.unwrap_or(sums.angles_rad[index]);
+            match read(&message.effort, index) {
+                Some(effort) => sums.work_j += effort * self.effort_scale * turn_rad,
+                None => sums.untorqued += f64::from(!joint.steers),
+            }
+        }
+        let turn_rad = |index: usize| sums.angles_rad[index] - before_rad[index];
+        let step = self.odometry(machine, |index| sums.angles_rad[index], turn_rad);
+        sums.odometry += step.velocity_mps.extend(step.yaw_rate_radps);
+        self.turned.push(time, sums);
+        Some(())
+    }
+
+    /// The motion that the motorised joints imply. Idle wheels are taken to roll with the others.
+    pub(crate) fn odometry(
+        &self,
+        machine: &Machine,
+        angle_rad: impl Fn(usize) -> f64,
+        speed_radps: impl Fn(usize) -> f64,
+    ) -> Twist {
+        let index = |joint| self.joints.iter().position(|it| it.joint == joint);
+        machine.driven_odometry(
+            |joint| index(joint).map_or(0.0, &angle_rad),
+            |joint| index(joint).map_or(0.0, &speed_radps),
+        )
+    }
+
+    /// The mean motion between two times, if nothing slipped.
+    pub(crate) fn twist(&self, from: Nanos, to: Nanos) -> Twist {
+        let at = |time| self.turned.at(time, |it| it.odometry);
+        let mean = (at(to) - at(from)) / seconds(to - from);
+        Twist { velocity_mps: mean.truncate(), yaw_rate_radps: mean.z }
+    }
+
+    fn orient(&mut self, imu: &Imu) {
+        let rotation = DQuat::from_array(imu.orientation.to_array());
+        let variance = imu.orientation_covariance[0][0];
+        // A variance of -1 says that the IMU gives no orientation.
+        if !((rotation.length() - 1.0).abs() < 0.01 && (0.0..1.0).contains(&variance)) {
+            return;
+        }
+        let time = imu.header.stamp.nanos();
+        if self.attitudes.last().is_some_and(|(last, _)| time - last > GAP) {
+            self.attitudes.clear();
+        }
+        let world_from_base = rotation.normalize() * self.imu_from_base;
+        let heading_rad = (world_from_base * DVec3::X).truncate().to_angle();
+        let last_rad = self.attitudes.last().map_or(0.0, |(_, it)| it.yaw_rad);
+        let yaw_rad = last_rad + wrapped(heading_rad - last_rad);
+        let tilt_sd_rad = variance.sqrt();
+        self.attitudes.push(time, Attitude { world_from_base, yaw_rad, tilt_sd_rad });
+    }
+
+    /// A vector of the base's frame in the IMU's level frame.
+    pub(crate) fn levelled(&self, time: Nanos, vector: DVec3) -> DVec3 {
+        self.attitudes.at(time, |it| it.world_from_base * vector)
+    }
+
+    pub(crate) fn yaw_rad(&self, time: Nanos) -> f64 {
+        self.attitudes.at(time, |it| it.yaw_rad)
+    }
+
+    fn locate(&mut self, fix: &NavSatFix) {
+        let Geodetic { latitude_deg, longitude_deg, altitude_m } = self.origin;
+        let at_m = DVec3::from(map_3d::geodetic2enu(
+            fix.latitude.to_radians(),
+            fix.longitude.to_radians(),
+            fix.altitude,
+            latitude_deg.to_radians(),
+            longitude_deg.to_radians(),
+            altitude_m,
+            map_3d::Ellipsoid::WGS84,
+        ));
+        let sd_m = match fix.position_covariance_type {
+            NavSatFix::COVARIANCE_TYPE_UNKNOWN => DVec3::splat(UNKNOWN_FIX_SD_M),
+            _ => [0, 1, 2].map(|axis| fix.position_covariance[axis][axis].sqrt()).into(),
+        };
+        if fix.status.status != NavSatStatus::STATUS_NO_FIX && (at_m + sd_m).is_finite() {
+            self.fixes.push(fix.header.stamp.nanos(), Fix { at_m, sd_m });
+        }
+    }
+
+    fn drift(&mut self, message: &TwistStamped) {
+        let time = message.header.stamp.nanos();
+        let velocity_mps = DVec3::from(message.twist.linear.to_array());
+        if !velocity_mps.abs().cmplt(DVec3::splat(MAX_READING)).all() {
+            return;
+        }
+        if self.doppler.last().is_some_and(|(last, _)| time - last > FIX_PATIENCE) {
+            self.doppler.clear();
+        }
+        let (last, &(by_m, variance)) = self.doppler.last().unwrap_or((time, &(DVec3::ZERO, 0.0)));
+        let elapsed_s = seconds(time - last);
+        let added = (self.receiver.velocity_sd_mps * elapsed_s).powi(2);
+        self.doppler.push(time, (by_m + velocity_mps * elapsed_s, variance + added));
+    }
+
+    /// From when to when every input is at hand. It ends at a fix, if there is a recent one.
+    pub(crate) fn span(&self) -> Option<[Nanos; 2]> {
+        let start = self.turned.start()?.max(self.attitudes.start()?);
+        let end = self.now()?.min(self.attitudes.last()?.0);
+        let fixed = self.fixes.until(end).map(|(time, _)| time);
+        Some([start, fixed.filter(|time| end - time < FIX_PATIENCE).unwrap_or(end)])
+    }
+
+    /// The antenna's position, if it was fixed at just this time.
+    pub(crate) fn fix(&self, time: Nanos) -> Option<Shift> {
+        let (_, fix) = self.fixes.until(time).filter(|&(at, _)| at == time)?;
+        Some(Shift { by_m: fix.at_m, sd_m: fix.sd_m })
+    }
+
+    /// By the fixes or by the receiver's velocity, whichever is better known.
+    pub(crate) fn shift(&self, from: Nanos, to: Nanos) -> Option<Shift> {
+        let by_fixes = self.fix(from).zip(self.fix(to)).map(|(first, second)| {
+            let GnssSpec { white_share, correlation_time_s, .. } = self.receiver;
+            let kept = (1.0 - white_share) * (-seconds(to - from) / correlation_time_s).exp();
+            let (first_m, second_m) = (first.sd_m, second.sd_m);
+            let variance =
+                first_m * first_m + second_m * second_m - 2.0 * kept * first_m * second_m;
+            Shift { by_m: second.by_m - first.by_m, sd_m: variance.abs().map(f64::sqrt) }
+        });
+        let covers = self.doppler.start().is_some_and(|start| start <= from)
+            && self.doppler.last().is_some_and(|(last, _)| last >= to);
+        let by_velocity = covers.then(|| {
+            let variance = self.doppler.at(to, |it| it.1) - self.doppler.at(from, |it| it.1);
+            Shift {
+                by_m: self.doppler.at(to, |it| it.0) - self.doppler.at(from, |it| it.0),
+                sd_m: DVec3::new(1.0, 1.0, self.receiver.vertical_ratio) * variance.sqrt(),
+            }
+        });
+        by_fixes.into_iter().chain(by_velocity).min_by(|a, b| a.sd_m.x.total_cmp(&b.sd_m.x))
+    }
+}
+
+/// The same angle from -π to π.
+pub fn wrapped(angle_rad: f64) -> f64 {
+    (angle_rad + PI).rem_euclid(TAU) - PI
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    headland_nodes::twin_node()
+}
