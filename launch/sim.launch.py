@@ -19,6 +19,7 @@ ARGUMENTS = [
     ("rviz", "false", "Whether to start RViz"),
     ("joy", "false", "Whether to start the joystick driver"),
     ("record", "false", "true, or a new folder, to record every topic"),
+    ("rosbag2", "false", "Whether `ros2 bag record` records, in place of Headland's recorder"),
     ("set", "", "Scenario keys to override, such as 'seed=2 world.terrain.soil=dry_sand'"),
     ("parameters", "", "A ROS parameter file for the simulator's node"),
     ("clock", "", "simulated or wall; by default as the scenario says"),
@@ -76,6 +77,25 @@ def simulator(given: dict[str, str]) -> Action:
     )
 
 
+def recorder(given: dict[str, str], use_sim_time: bool) -> Action:
+    folder = "" if given["record"].lower() in ("true", "1") else given["record"]
+    if is_on(given, "rosbag2"):
+        options = [
+            *(["--use-sim-time"] if use_sim_time else []),
+            *(["-o", folder] if folder else []),
+        ]
+        return ExecuteProcess(cmd=["ros2", "bag", "record", "-a", *options], output="screen")
+    return Node(
+        package="headland",
+        executable="recorder",
+        namespace=given["namespace"] or None,
+        parameters=[
+            {"use_sim_time": use_sim_time, "output": ParameterValue(folder, value_type=str)}
+        ],
+        output="screen",
+    )
+
+
 def shown_topics(drivers: bool, is_namespaced: bool) -> list[tuple[str, str]]:
     """From the names in RViz's configuration to those in use."""
     names = DRIVER_TOPICS if drivers else [(name, name) for name, _ in DRIVER_TOPICS]
@@ -111,17 +131,7 @@ def start(context: LaunchContext) -> list[Action]:
             Node(package="joy", executable="joy_node", namespace=namespace, remappings=joy)
         )
     if given["record"].lower() not in ("", "false", "0"):
-        folder = "" if given["record"].lower() in ("true", "1") else given["record"]
-        own = {"use_sim_time": use_sim_time, "output": ParameterValue(folder, value_type=str)}
-        actions.append(
-            Node(
-                package="headland",
-                executable="recorder",
-                namespace=namespace,
-                parameters=[own],
-                output="screen",
-            )
-        )
+        actions.append(recorder(given, use_sim_time))
     if is_on(given, "serve"):
         serve = headland(given, "serve", f"--listen={given['server']}")
         actions.append(ExecuteProcess(cmd=serve, output="screen", on_exit=Shutdown()))

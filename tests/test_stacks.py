@@ -52,6 +52,8 @@ def test_rviz_the_joystick_and_the_recorder_get_the_right_names(style, joy):
     plan = Plan("sim.launch.py", topics=style, rviz="true", joy="True", record="my bag")
     assert plan.nodes["joy_node"].remappings == [("joy", joy)]
     assert plan.nodes["recorder"].given() == {"use_sim_time": True, "output": "my bag"}
+    other = Plan("sim.launch.py", record="my bag", rosbag2="true")
+    assert other.commands == [["ros2", "bag", "record", "-a", "--use-sim-time", "-o", "my bag"]]
     rviz = plan.nodes["rviz2"]
     displays = yaml.safe_load(Path(rviz.arguments[1]).read_text())["Visualization Manager"][
         "Displays"
