@@ -14,6 +14,7 @@ from geometry_msgs.msg import Twist, TwistStamped
 from rcl_interfaces.srv import ListParameters
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 from ros_client import BOTH_NODES, LATCHED, twist
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Joy
 from support import NO_IMAGING, nanos, read_bag, run, write_scenario, yaw
 from topics import MONO, ODOMETRY, OF_ROBOT, TRUTH
@@ -218,6 +219,13 @@ def test_the_node_records_the_same_bytes_as_headland_run(client, tmp_path):
     assert node.wait() == 0
     same = (tmp_path / "a/bag_0.mcap").read_bytes() == (tmp_path / "b/bag_0.mcap").read_bytes()
     assert same
+
+
+def test_a_second_clock_is_warned_of(client):
+    node = start_on_flat_ground(client)
+    assert "/clock" not in node.output()
+    client.node.create_publisher(Clock, "/clock", 1)
+    client.until(lambda: "another node publishes /clock" in node.output())
 
 
 def test_names_follow_the_namespace_and_remapping(client):

@@ -6,8 +6,10 @@
 mod answer;
 mod entities;
 mod history;
+mod layout;
 mod lockstep;
 mod options;
+mod pace;
 pub mod parameters;
 mod session;
 mod talk;

@@ -1,22 +1,22 @@
-//! The loop's body: keep the pace, wait for the stack, step, and deliver.
+//! The loop's body: wait until a step is due, take it, and deliver.
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use headland_messages::{DiagnosticStatus, Joy, Level, Message, Twist, TwistStamped};
-use headland_model::settings::{Clock, TwistType};
-use headland_model::time::{NANOS_PER_SECOND, Nanos};
+use headland_messages::Message;
+use headland_model::settings::Clock;
+use headland_model::time::{NANOS_PER_SECOND, Nanos, seconds};
 use headland_runner::{BadInput, Pacer, Runner, Sink, Source};
 use headland_sim::{Command, Failure};
 use headland_view::View;
 
 use crate::history::History;
-use crate::lockstep::{Lockstep, Turn};
+use crate::lockstep::Lockstep;
 use crate::options::{Options, Tunings};
-use crate::parameters::{Values, flat};
-use crate::talk::{Answer, Event, Layout, Request, Scope, State, Subscription, TopicInfo};
+use crate::parameters::Values;
+use crate::talk::{Answer, Event, Layout, Request, Scope, State};
 use crate::wall::Wall;
 use crate::{Backend, Outlet};
 
@@ -45,14 +45,17 @@ pub struct Session {
     pub(crate) listened: HashSet<String>,
     /// Waiting for an outlet.
     pub(crate) events: Vec<Event>,
-    pacer: Pacer,
-    wall: Option<Wall>,
+    pub(crate) pacer: Pacer,
+    pub(crate) wall: Option<Wall>,
     view: Option<View>,
     /// For each topic, whether the outlet gets it.
-    heard: Vec<bool>,
+    pub(crate) heard: Vec<bool>,
     /// The robot that each command topic drives.
-    drivers: HashMap<String, usize>,
-    layout: Layout,
+    pub(crate) drivers: HashMap<String, usize>,
+    pub(crate) layout: Layout,
+    /// The wall time of the steps so far, without the pauses.
+    busy: Duration,
+    busy_since: Option<Instant>,
     is_over: bool,
 }
 
@@ -77,11 +80,6 @@ impl Sink for Filtered<'_> {
     fn deliver(&mut self, topic: usize, time: Nanos, cdr: &[u8]) -> Result<()> {
         if self.heard[topic] { self.outlet.deliver(topic, time, cdr) } else { Ok(()) }
     }
-}
-
-pub(crate) fn status(name: &str, level: Level, message: String) -> DiagnosticStatus {
-    let (name, hardware_id) = (format!("simulator: {name}"), "simulator".into());
-    DiagnosticStatus { level, name, message, hardware_id, values: Vec::new() }
 }
 
 impl Session {
@@ -116,6 +114,8 @@ impl Session {
             heard: Vec::new(),
             drivers: HashMap::new(),
             layout: Layout::default(),
+            busy: Duration::ZERO,
+            busy_since: None,
             is_over: false,
             setting,
             options,
@@ -145,6 +145,7 @@ impl Session {
     /// Whoever held the outlet is gone: its commands, steps and subscriptions end.
     pub fn abandon(&mut self) {
         self.runner.simulation.cancel_commands();
+        self.stop_watch();
         self.steps = None;
         self.events.clear();
         self.listened.clear();
@@ -160,16 +161,6 @@ impl Session {
         self.lockstep = Lockstep::new(model);
         self.is_held = self.lockstep.is_some() && self.state != State::Playing;
         self.set_pace();
-    }
-
-    pub(crate) fn set_pace(&mut self) {
-        let waits_for_stack = self.lockstep.is_some() && self.rate < 0.0;
-        self.pacer = Pacer::new(if waits_for_stack { 1.0 } else { self.rate });
-        self.lockstep.iter_mut().for_each(Lockstep::rest);
-        if let Some(wall) = &mut self.wall {
-            self.runner.epoch = wall.epoch(self.runner.simulation.time(), Duration::ZERO);
-            wall.unpin();
-        }
     }
 
     /// A pace of 0 is a pause too.
@@ -196,70 +187,6 @@ impl Session {
         }
     }
 
-    /// Follows a change of the model, the sources or the parameters, and tells the outlet of it.
-    pub(crate) fn lay_out(&mut self) {
-        let simulation = &self.runner.simulation;
-        let model = simulation.model();
-        self.lockstep.iter_mut().for_each(|lockstep| lockstep.keep_to(model));
-        self.drivers.clear();
-        let mut subscriptions = Vec::new();
-        for robot in 0..model.actors.len() {
-            for (name, type_name) in headland_runner::command_topics(model, robot) {
-                self.drivers.insert(name.clone(), robot);
-                let twist =
-                    (type_name == Twist::TYPE_NAME).then_some(model.settings.commands.twist);
-                let is_stamped = twist == Some(TwistType::Stamped);
-                subscriptions.push(Subscription {
-                    name,
-                    type_name: if is_stamped { TwistStamped::TYPE_NAME } else { type_name }.into(),
-                    may_be_stamped: twist == Some(TwistType::Auto),
-                    is_awaited: self.lockstep.is_some() && type_name != Joy::TYPE_NAME,
-                });
-            }
-        }
-        for input in simulation.inputs().into_iter().filter(|input| input.bag.is_none()) {
-            let (name, type_name) = (input.topic, input.type_name.into());
-            let device = Subscription { name, type_name, may_be_stamped: false, is_awaited: false };
-            if !subscriptions.contains(&device) {
-                subscriptions.push(device);
-            }
-        }
-        let topics = self.runner.topics().iter().map(|topic| TopicInfo {
-            name: topic.name.clone(),
-            type_name: topic.type_name.into(),
-            latched: topic.latched,
-        });
-        let layout = Layout {
-            topics: topics.collect(),
-            subscriptions,
-            parameters: self.parameters().expect("parameters are plain data"),
-            provenance: self.history.source().provenance(model),
-        };
-        if layout != self.layout {
-            self.events.push(Event::Layout(layout.clone()));
-            self.layout = layout;
-        }
-        self.listen();
-    }
-
-    fn parameters(&self) -> Result<Values> {
-        let (simulation, mut values) = (&self.runner.simulation, self.setting.parameters.clone());
-        values.extend(flat(&self.options)?);
-        values.extend(flat(&simulation.model().settings)?);
-        values.extend(flat(&Tunings::of(simulation))?);
-        values.insert("seed".into(), simulation.model().seed.into());
-        values.insert("rates.simulation".into(), self.rate.into());
-        Ok(values)
-    }
-
-    pub(crate) fn listen(&mut self) {
-        let is_recorded = !self.options.record.is_empty();
-        let topics = self.runner.topics().iter();
-        self.heard = topics
-            .map(|it| is_recorded || it.latched || self.listened.contains(&it.name))
-            .collect();
-    }
-
     fn with_sinks<T>(
         &mut self,
         outlet: &mut dyn Outlet,
@@ -280,64 +207,6 @@ impl Session {
         self.call(request, outlet).map(drop)
     }
 
-    /// How long the next step has to wait for the stack.
-    fn await_stack(&mut self, now: Instant) -> Duration {
-        let simulation = &mut self.runner.simulation;
-        let time = simulation.time();
-        let Some(lockstep) = self.lockstep.as_mut().filter(|it| it.is_due(time)) else {
-            return Duration::ZERO;
-        };
-        simulation.flush();
-        let (commands, given_up) = match lockstep.turn(time, now) {
-            Turn::Wait(wait) => return wait,
-            Turn::Go { commands, given_up } => (commands, given_up),
-        };
-        for (name, command) in commands {
-            if let Some(robot) = simulation.model().actor_named(&name) {
-                simulation.command(robot, command);
-            }
-        }
-        let timeout_s = simulation.model().settings.lockstep.timeout;
-        for name in given_up {
-            self.events.push(Event::Warning(format!(
-                "lockstep: no command for {name} in {timeout_s} s; it is not waited for until the next"
-            )));
-            self.set_pace();
-            self.report();
-        }
-        Duration::ZERO
-    }
-
-    /// How long the next step has to wait for the wall clock.
-    fn await_pace(&mut self, now: Instant) -> Duration {
-        let (time, step) = (self.runner.simulation.time(), self.runner.simulation.model().step);
-        if self.steps.is_some() || self.lockstep.as_ref().is_some_and(Lockstep::is_engaged) {
-            return Duration::ZERO;
-        }
-        let Some(wall) = &mut self.wall else { return self.pacer.wait(time, now) };
-        // No stamp may lie ahead of the system's clock, so it is the step's end that is due.
-        let wait = self.pacer.wait(time + step, now);
-        if wait.is_zero() {
-            let delay = self.pacer.delay(time + step, now);
-            wall.count(delay);
-            self.runner.epoch = wall.epoch(time + step, delay);
-        }
-        wait
-    }
-
-    /// Publishes what only a session knows. It depends on the wall clock, so a plain run has none.
-    fn report(&mut self) {
-        let step = self.runner.simulation.model().step;
-        let lockstep = self.lockstep.as_ref().map(|lockstep| match lockstep.silent.join(", ") {
-            names if names.is_empty() => status("lockstep", Level::Ok, "OK".into()),
-            names => status("lockstep", Level::Error, format!("no commands for {names}")),
-        });
-        let wall = self.wall.as_mut().map(|wall| wall.report(step));
-        if let Some(status) = wall.or(lockstep) {
-            self.runner.simulation.diagnose(status);
-        }
-    }
-
     fn step(&mut self, outlet: &mut dyn Outlet) -> Result<()> {
         self.with_sinks(outlet, |runner, sinks| runner.step(sinks))?;
         let (time, step) = (self.runner.simulation.time(), self.runner.simulation.model().step);
@@ -355,7 +224,11 @@ impl Session {
         Ok(())
     }
 
-    pub(crate) fn end(&mut self, outcome: Result<()>, outlet: &mut dyn Outlet) -> Result<()> {
+    fn stop_watch(&mut self) {
+        self.busy += self.busy_since.take().map_or(Duration::ZERO, |since| since.elapsed());
+    }
+
+    fn end(&mut self, outcome: Result<()>, outlet: &mut dyn Outlet) -> Result<()> {
         let outcome = match outcome {
             Ok(()) => self.with_sinks(outlet, |runner, sinks| runner.finish(sinks)),
             failed => failed,
@@ -365,7 +238,14 @@ impl Session {
             outcome => outcome.err().map(|failure| failure.to_string()),
         };
         self.end_steps();
+        self.stop_watch();
         self.is_over = true;
+        self.events.push(Event::Info(format!(
+            "simulated {:.2} s in {:.2} s, and made {} messages",
+            seconds(self.runner.simulation.time()),
+            self.busy.as_secs_f64(),
+            self.runner.counts().map(|(_, count)| count).sum::<u64>(),
+        )));
         self.events.push(Event::End { time_ns: self.runner.simulation.time(), error });
         self.tell(outlet)
     }
@@ -385,9 +265,11 @@ impl Backend for Session {
         self.tell(outlet)?;
         self.attend_view(outlet)?;
         if self.is_over || self.steps.is_none() && self.state() != State::Playing {
+            self.stop_watch();
             return Ok(Duration::MAX);
         }
         let now = Instant::now();
+        self.busy_since.get_or_insert(now);
         let wait = match self.await_stack(now) {
             Duration::ZERO => self.await_pace(now),
             wait => wait,

@@ -58,6 +58,6 @@ impl Wall {
             true => (Level::Warn, format!("{recent} of {steps} steps overran")),
             false => (Level::Ok, "OK".into()),
         };
-        DiagnosticStatus { values, ..crate::session::status("clock", level, message) }
+        DiagnosticStatus { values, ..crate::pace::status("clock", level, message) }
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use headland_messages::{DiagnosticArray, DiagnosticStatus, Header, Level, Message};
-use headland_model::time::{Nanos, seconds};
+use headland_model::time::Nanos;
 use headland_runner::{BadInput, Bag, Sink, Topic};
 use headland_session::{Event, Layout, Outlet, TopicInfo};
 
@@ -36,23 +36,15 @@ pub(super) struct Front<'a> {
     bag: Option<Bag>,
     /// When a lost server was last reported.
     link_reported: Option<Instant>,
-    tally: Tally,
-}
-
-/// For the node's last words.
-#[derive(Default)]
-struct Tally {
-    messages: u64,
-    first: Option<Nanos>,
-    last: Nanos,
-    /// When time first moved.
-    began: Option<Instant>,
+    has_warned_of_clock: bool,
+    /// Of the last message.
+    time: Nanos,
 }
 
 impl<'a> Front<'a> {
     /// `record` is a new bag's folder, or empty.
     pub(super) fn new(ros: &'a mut Ros, own_parameters: Values, record: String) -> Self {
-        let (inputs, parameters, progress, end, publishers, tally) = Default::default();
+        let (inputs, parameters, progress, end, publishers, time) = Default::default();
         let (audience, bag, link_reported) = (None, None, None);
         Front {
             ros,
@@ -67,7 +59,8 @@ impl<'a> Front<'a> {
             record,
             bag,
             link_reported,
-            tally,
+            has_warned_of_clock: false,
+            time,
         }
     }
 
@@ -86,6 +79,21 @@ impl<'a> Front<'a> {
         self.publishers.names().any(|name| self.ros.resolve(name) == topic)
     }
 
+    /// Two simulators on one domain make every other node's time jump to and fro.
+    pub(super) fn check_clock(&mut self) -> Result<()> {
+        if !self.has_warned_of_clock && self.publishers.names().any(|name| name == "/clock") {
+            let topic = self.ros.resolve("/clock");
+            self.has_warned_of_clock =
+                self.ros.node.get_publishers_info_by_topic(&topic, false)?.len() > 1;
+            if self.has_warned_of_clock {
+                self.ros.warn(&format!(
+                    "another node publishes {topic} too; give each simulator its own ROS_DOMAIN_ID"
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// Keeps `/diagnostics` alive while the server cannot.
     pub(super) fn report_link(&mut self, trouble: Option<&str>, now: Instant) -> Result<()> {
         let is_due = |reported| trouble.is_none() || now - reported >= LINK_REPORT_PERIOD;
@@ -100,20 +108,13 @@ impl<'a> Front<'a> {
             hardware_id: "simulator".into(),
             values: Vec::new(),
         }];
-        let time = self.tally.last;
+        let time = self.time;
         let message = Message::from(DiagnosticArray { header: Header::new(time, ""), status });
         let topic = self.publishers.names().position(|name| name == "/diagnostics");
         topic.map_or(Ok(()), |topic| self.deliver(topic, time, &message.encode()))
     }
 
     pub(super) fn close(&mut self) -> Result<()> {
-        let Tally { messages, first, last, began } = self.tally;
-        if let Some((first, began)) = first.zip(began) {
-            let (simulated_s, wall_s) = (seconds(last - first), began.elapsed().as_secs_f64());
-            self.ros.info(&format!(
-                "simulated {simulated_s:.2} s in {wall_s:.2} s, and sent {messages} messages"
-            ));
-        }
         self.bag.take().map_or(Ok(()), Bag::finish)
     }
 
@@ -163,11 +164,7 @@ pub(super) fn echo(topic: &str) -> String {
 
 impl Sink for Front<'_> {
     fn deliver(&mut self, topic: usize, time: Nanos, cdr: &[u8]) -> Result<()> {
-        let tally = &mut self.tally;
-        (tally.messages, tally.last) = (tally.messages + 1, time);
-        if *tally.first.get_or_insert(time) != time {
-            tally.began.get_or_insert_with(Instant::now);
-        }
+        self.time = time;
         self.publishers.publish(topic, cdr)?;
         self.bag.deliver(topic, time, cdr)
     }

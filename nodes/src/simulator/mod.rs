@@ -140,6 +140,7 @@ fn serve(hub: &mut Hub) -> Result<()> {
         if now >= next_graph {
             hub.front.inputs.follow_publishers(hub.front.ros)?;
             hub.follow_subscribers();
+            hub.front.check_clock()?;
             hub.front.report_link(hub.backend.trouble(), now)?;
             next_graph = now + GRAPH_PERIOD;
         }
