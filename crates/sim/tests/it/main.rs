@@ -4,3 +4,4 @@ mod faults;
 mod fleets;
 mod honesty;
 mod repeating;
+mod stress;
