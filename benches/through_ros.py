@@ -1,4 +1,7 @@
-"""Runs native_node as fast as it goes with a subscriber on every topic, and prints JSON."""
+"""Runs native_node as fast as it goes with a subscriber on every topic, and prints JSON.
+
+The arguments are a scenario and any --set=KEY=VALUE. With --cosim, it is cosim_node and its server.
+"""
 
 import importlib
 import json
@@ -14,10 +17,12 @@ import rclpy
 from rclpy.parameter import Parameter
 from rclpy.parameter_client import AsyncParameterClient
 
+SERVER = "127.0.0.1:5591"
 
-def subscribe_to_everything(node: Any) -> dict[str, Any]:
+
+def subscribe_to_everything(node: Any, simulator: str) -> dict[str, Any]:
     subscriptions = {}
-    for topic, (type_name, *_) in node.get_publisher_names_and_types_by_node("native_node", "/"):
+    for topic, (type_name, *_) in node.get_publisher_names_and_types_by_node(simulator, "/"):
         # Hidden topics are an action's own, and carry nothing in this run.
         if "/_" in topic:
             continue
@@ -29,33 +34,50 @@ def subscribe_to_everything(node: Any) -> dict[str, Any]:
     return subscriptions
 
 
-def main(scenario: str, *overrides: str) -> None:
+def resident_mb(process: subprocess.Popen[bytes]) -> float:
+    pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGESIZE") / 1e6
+
+
+def commands(scenario: str, arguments: tuple[str, ...]) -> list[list[str]]:
+    """The node's, and then its server's if it has one."""
+    overrides = [argument for argument in arguments if argument != "--cosim"]
+    pacing = ["--ros-args", "-p", "start_paused:=true", "-p", "rates.simulation:=-1"]
+    if "--cosim" in arguments:
+        serve = ["headland", "serve", scenario, "--listen", SERVER, *overrides]
+        return [["cosim_node", *pacing, "-p", f"server:={SERVER}"], serve]
+    keys = [override.removeprefix("--set=").replace("=", ":=") for override in overrides]
+    parameters = [f"options:='{scenario}'", *keys]
+    return [["native_node", *pacing, *(word for each in parameters for word in ("-p", each))]]
+
+
+def main(scenario: str, *arguments: str) -> None:
     os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID="91")
-    parameters = [f"options:='{scenario}'", "start_paused:=true", "rates.simulation:=-1"]
-    if overrides:
-        parameters.append(f"set:={[override.removeprefix('--set=') for override in overrides]}")
-    command = ["native_node", "--ros-args", *(word for p in parameters for word in ("-p", p))]
-    log = Path("native_node.log")
+    started = commands(scenario, arguments)
+    name, log = started[0][0], Path("simulator.log")
     with log.open("w") as file:
-        simulator = subprocess.Popen(command, stderr=file)
+        processes = [subprocess.Popen(command, stderr=file) for command in started]
+    simulator, samples_mb = processes[0], []
     try:
         rclpy.init()
         node = rclpy.create_node("benchmark")
-        client = AsyncParameterClient(node, "native_node")
+        client = AsyncParameterClient(node, name)
         if not client.wait_for_services(60):
             sys.exit(log.read_text())
         time.sleep(1)
-        subscriptions = subscribe_to_everything(node)
+        subscriptions = subscribe_to_everything(node, name)
         client.set_parameters([Parameter("start_paused", value=False)])
         received = 0
         # Taken directly and left as bytes, so that Python's own speed is not what is measured.
         while not (ended := os.wait4(simulator.pid, os.WNOHANG))[0]:
+            samples_mb.append(sum(map(resident_mb, processes)))
             time.sleep(0.02)
             for each in subscriptions.values():
                 while each.handle.take_message(each.msg_type, True):
                     received += 1
     finally:
-        simulator.kill()
+        for process in processes:
+            process.kill()
 
     output = log.read_text()
     load = re.search(r"loaded in ([\d.]+) s", output)
@@ -68,6 +90,7 @@ def main(scenario: str, *overrides: str) -> None:
         "load_time_s": float(load[1]),
         "peak_mb": ended[2].ru_maxrss * 1024 / 1e6,
         "cpu_time_s": ended[2].ru_utime + ended[2].ru_stime,
+        "resident_mb": samples_mb[:: 1 + len(samples_mb) // 200],
         "note": f" ({received} of {run[3]} messages received)",
     }
     print(json.dumps(result))
