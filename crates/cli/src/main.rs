@@ -15,14 +15,24 @@ mod serve;
 mod sweep;
 mod watch;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  headland run row_following --duration 20 --bag out/run     simulate, and record
+  headland report out/run -o out/run.html                    see what happened
+  headland run cnrbot --set world.terrain.soil=snow --view   drive it from a browser
+  headland check my_robot.urdf.xacro                         see how a file is understood
+
+Exit status: 0 done, 1 the run failed, 2 bad input.";
 
 /// A simulator for off-road robots, with soil and sensors.
 #[derive(Parser)]
 #[command(name = "headland", version)]
-#[command(after_help = "Exit status: 0 done, 1 the run failed, 2 bad input.")]
+#[command(after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -41,6 +51,10 @@ enum Command {
     Calibrate(calibrate::Arguments),
     Map(map::Arguments),
     Schema(schema::Arguments),
+    /// Print the completions for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -56,6 +70,11 @@ fn main() -> ExitCode {
         Command::Schema(arguments) => schema::run(arguments),
         Command::Serve(arguments) => serve::run(arguments),
         Command::Map(arguments) => map::run(arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "headland", &mut script);
+            std::io::stdout().write_all(&script).map_err(Into::into)
+        }
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
