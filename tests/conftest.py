@@ -6,15 +6,21 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 from ros_client import Client
 
-# A killed node stays in the graph for 20 s, so each test takes the next domain.
-FIRST_DOMAIN = int(os.environ.get("ROS_DOMAIN_ID", 30))
-DOMAINS = itertools.cycle(range(FIRST_DOMAIN, FIRST_DOMAIN + 12))
+# Each worker has nine domains. A killed node stays in the graph for 20 s, so they are used in turn.
+WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+FIRST_DOMAIN = int(os.environ.get("ROS_DOMAIN_ID", 30)) + 9 * WORKER
+DOMAINS = itertools.cycle(range(FIRST_DOMAIN, FIRST_DOMAIN + 9))
+
+
+@pytest.fixture(autouse=True)
+def domain(monkeypatch):
+    domain = next(DOMAINS)
+    monkeypatch.setenv("ROS_DOMAIN_ID", str(domain))
+    return domain
 
 
 @pytest.fixture
-def ros(monkeypatch):
-    domain = next(DOMAINS)
-    monkeypatch.setenv("ROS_DOMAIN_ID", str(domain))
+def ros(domain):
     rclpy.init(domain_id=domain, signal_handler_options=SignalHandlerOptions.NO)
     yield
     rclpy.shutdown()

@@ -234,7 +234,7 @@ set_up_browser() {
 
 # isolated COMMAND...: replaces this shell with the command, where no other ROS program can hear it.
 isolated() {
-  export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST ROS_DOMAIN_ID=$((30 + $$ % 60))
+  export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST ROS_DOMAIN_ID=$((30 + $$ % 44))
   unset ROS_STATIC_PEERS ROS_DISCOVERY_SERVER
   # Humble has only the older switch, about which later releases warn.
   [[ $ROS_DISTRO != humble ]] || export ROS_LOCALHOST_ONLY=1
