@@ -46,8 +46,8 @@ def commands(scenario: str, arguments: tuple[str, ...]) -> list[list[str]]:
     if "--cosim" in arguments:
         serve = ["headland", "serve", scenario, "--listen", SERVER, *overrides]
         return [["cosim_node", *pacing, "-p", f"server:={SERVER}"], serve]
-    keys = [override.removeprefix("--set=").replace("=", ":=") for override in overrides]
-    parameters = [f"options:='{scenario}'", *keys]
+    keys = [override.removeprefix("--set=") for override in overrides]
+    parameters = [f"options:='{scenario}'", *([f"set:={keys}"] if keys else [])]
     return [["native_node", *pacing, *(word for each in parameters for word in ("-p", each))]]
 
 

@@ -37,7 +37,9 @@ def measure(has_imaging: bool) -> dict[str, float]:
     speeds_mps: list[float] = []
     reports: list[DiagnosticArray] = []
     truth = "sensors/inertial_navigation_system/odometry"
-    node.create_subscription(Odometry, truth, lambda it: speeds_mps.append(it.twist.twist.linear.x), 10)
+    node.create_subscription(
+        Odometry, truth, lambda it: speeds_mps.append(it.twist.twist.linear.x), 10
+    )
     node.create_subscription(DiagnosticArray, "/diagnostics", reports.append, 10)
     for kind, topic in IMAGING if has_imaging else []:
         node.create_subscription(kind, topic, lambda _: None, 2, raw=True)
