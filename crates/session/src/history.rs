@@ -163,7 +163,8 @@ impl History {
             let file = tempfile::NamedTempFile::new_in(folder)?;
             snapshot.write(BufWriter::new(&file))?;
             file.as_file().sync_all()?;
-            Ok(drop(file.persist_noclobber(path)?))
+            file.persist_noclobber(path)?;
+            Ok(())
         };
         write().with_context(|| format!("cannot write {}", path.display()))
     }

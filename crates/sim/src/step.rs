@@ -59,11 +59,11 @@ impl Simulation {
         desk.send(ChannelKind::Tf, || {
             transforms::moving(plant, &state.robots, state.time, Default::default())
         });
-        self.publish_latched();
         self.flush();
+        self.publish_latched();
     }
 
-    /// Publishes the latched channels again. They have no stamp to wait for.
+    /// Publishes the latched channels again. They do not wait for the clock.
     pub fn publish_latched(&mut self) {
         let (plant, time, mut letters) = (&self.plant, self.state.time, Vec::new());
         let mut desk = Desk {
