@@ -19,6 +19,16 @@
       <sendSocketBufferSize>8388608</sendSocketBufferSize>
     </rtps>
   </participant>
+  <!-- A reply is dropped if its client is not discovered within this time. By default it is 0.1 s,
+       which loses the first call to a node that has just started. -->
+  <data_writer profile_name="service">
+    <qos>
+      <reliability>
+        <kind>RELIABLE</kind>
+        <max_blocking_time><sec>5</sec></max_blocking_time>
+      </reliability>
+    </qos>
+  </data_writer>
   <!-- A reliable subscriber asks for a lost message at the next heartbeat, by default in 3 s. -->
   <data_writer profile_name="headland" is_default_profile="true">
     <times>
