@@ -232,10 +232,10 @@ impl Machine {
         [self.solids.bounds.mins, self.solids.bounds.maxs]
     }
 
-    /// No part of the robot is farther than this from its base's origin.
-    pub fn reach_m(&self) -> f64 {
-        let bounds = self.solids.loose_bounds();
-        bounds.mins.abs().max(bounds.maxs.abs()).length()
+    /// The least and the greatest corner of a box in the world that no part of the robot leaves.
+    pub fn extent_m(&self, state: &State) -> [DVec3; 2] {
+        let bounds = self.solids.loose_bounds().transform_by(&state.world_from_base());
+        [bounds.mins, bounds.maxs]
     }
 
     /// A link's pose and velocities. The rollers of a track are given unturned.

@@ -23,7 +23,6 @@ pub(crate) struct Plant {
 
 pub(crate) struct Vehicle {
     pub(crate) machine: Machine,
-    pub(crate) reach_m: f64,
     pub(crate) instruments: Vec<Instrument>,
     /// The TF frame of each link.
     pub(crate) frames: Vec<String>,
@@ -90,7 +89,6 @@ impl Vehicle {
         let links = actor.robot.tree.links.iter();
         let machine = Machine::new(actor.robot.clone(), actor.fidelity, &model.world);
         let mut vehicle = Vehicle {
-            reach_m: machine.reach_m(),
             machine,
             instruments: Vec::new(),
             frames: links.map(|link| format!("{prefix}{}", link.name)).collect(),

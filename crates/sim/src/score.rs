@@ -17,7 +17,7 @@ const IMPACT_S: f64 = 0.1;
 const SAME_COLLISION_S: f64 = 1.0;
 pub(crate) const CLEARANCE_RATE_HZ: f64 = 20.0;
 /// Obstacles farther than this do not count as near.
-pub(crate) const CLEARANCE_RANGE_M: f64 = 5.0;
+const CLEARANCE_RANGE_M: f64 = 5.0;
 /// The nearest obstacle is seldom this much farther than when it was last measured.
 const CLEARANCE_GROWTH_M: f64 = 0.1;
 
@@ -86,11 +86,15 @@ impl Score {
         }
     }
 
-    /// `nearest_within` gives the gap to the nearest obstacle in a range, quickly if that is short.
-    pub(crate) fn measure_clearance(&mut self, nearest_within: impl Fn(f64) -> Option<f64>) {
+    /// The ranges in which to look for the nearest obstacle. A short one is quick, and mostly does.
+    pub(crate) fn ranges_m(&self) -> impl Iterator<Item = f64> {
         let short_m =
             self.clearance_m.map(|gap_m| CLEARANCE_RANGE_M.min(gap_m + CLEARANCE_GROWTH_M));
-        self.clearance_m = short_m.into_iter().chain([CLEARANCE_RANGE_M]).find_map(nearest_within);
+        short_m.into_iter().chain([CLEARANCE_RANGE_M])
+    }
+
+    pub(crate) fn set_clearance(&mut self, gap_m: Option<f64>) {
+        self.clearance_m = gap_m;
         self.least_clearance_m =
             self.least_clearance_m.into_iter().chain(self.clearance_m).reduce(f64::min);
     }

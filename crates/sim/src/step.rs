@@ -1,6 +1,7 @@
 //! One step of the whole simulation.
 
 use headland_messages::{Collisions, Header, Text};
+use headland_model::geometry::DVec3;
 use headland_model::sensor::Device;
 use headland_model::time::{Nanos, seconds};
 use headland_physics::{Environment, Target, Traffic};
@@ -121,20 +122,22 @@ impl Simulation {
 
     /// Robots all see each other as they stood before the step, so their order does not matter.
     fn survey_traffic(&mut self) {
-        let (plant, robots) = (&self.plant, &self.state.robots);
-        let ends = self.state.time + plant.model.step;
-        let measures_clearance = plant.is_due(score::CLEARANCE_RATE_HZ, ends);
+        let extents_m = extents_m(&self.plant, &self.state);
         for (index, traffic) in self.traffic.iter_mut().enumerate() {
-            traffic.reset(&plant.model.world, &plant.obstacles, seconds(self.state.time));
-            let margin_m = if measures_clearance { score::CLEARANCE_RANGE_M } else { 0.0 };
-            let reach_m = plant.robots[index].reach_m + margin_m;
-            let at_m = robots[index].body.world_from_base().translation;
-            for (other, (vehicle, robot)) in plant.robots.iter().zip(robots).enumerate() {
-                let apart_m2 = at_m.distance_squared(robot.body.world_from_base().translation);
-                if other != index && apart_m2 < (reach_m + vehicle.reach_m).powi(2) {
-                    vehicle.machine.join(&robot.body, other, traffic);
-                }
-            }
+            gather(&self.plant, &self.state, &extents_m, (index, 0.0), traffic);
+        }
+    }
+
+    fn measure_clearances(&mut self) {
+        let (plant, extents_m) = (&self.plant, extents_m(&self.plant, &self.state));
+        for (index, traffic) in self.traffic.iter_mut().enumerate() {
+            let (machine, state) = (&plant.robots[index].machine, &self.state);
+            let robot = &state.robots[index];
+            let gap_m = robot.score.ranges_m().find_map(|range_m| {
+                gather(plant, state, &extents_m, (index, range_m), traffic);
+                Some(machine.clearance(&robot.body, &plant.obstacles, traffic, range_m)?.1)
+            });
+            self.state.robots[index].score.set_clearance(gap_m);
         }
     }
 
@@ -163,16 +166,13 @@ impl Simulation {
 
     /// Scores and checks each robot. Returns whether any diagnostics have changed.
     fn assess(&mut self) -> bool {
+        if self.plant.is_due(score::CLEARANCE_RATE_HZ, self.state.time) {
+            self.measure_clearances();
+        }
         let (plant, State { time, robots, warnings, .. }) = (&self.plant, &mut self.state);
         let mut changed = false;
         for (index, robot) in robots.iter_mut().enumerate() {
             robot.score.update(&robot.body, *time);
-            if plant.is_due(score::CLEARANCE_RATE_HZ, *time) {
-                let (machine, traffic) = (&plant.robots[index].machine, &self.traffic[index]);
-                robot.score.measure_clearance(|range_m| {
-                    Some(machine.clearance(&robot.body, &plant.obstacles, traffic, range_m)?.1)
-                });
-            }
             changed |= health::check(plant, index, robot, *time, warnings);
         }
         changed
@@ -238,6 +238,30 @@ impl Simulation {
             .desk(&plant.channels, mail, None)
             .send(ChannelKind::Collisions, || Collisions { header, collisions });
         if plant.model.fail_on_collision { Err(failure) } else { Ok(()) }
+    }
+}
+
+/// The box around each robot. A robot that is alone needs none.
+fn extents_m(plant: &Plant, state: &State) -> Vec<[DVec3; 2]> {
+    let robots = plant.robots.iter().zip(&state.robots).filter(|_| plant.robots.len() > 1);
+    robots.map(|(vehicle, robot)| vehicle.machine.extent_m(&robot.body)).collect()
+}
+
+/// Fills `traffic` with the movers, and with the other robots that are within a range of one.
+fn gather(
+    plant: &Plant,
+    state: &State,
+    extents_m: &[[DVec3; 2]],
+    (index, range_m): (usize, f64),
+    traffic: &mut Traffic,
+) {
+    traffic.reset(&plant.model.world, &plant.obstacles, seconds(state.time));
+    let Some(&[min_m, max_m]) = extents_m.get(index) else { return };
+    for (other, &[other_min_m, other_max_m]) in extents_m.iter().enumerate() {
+        let apart_m = (other_min_m - max_m).max(min_m - other_max_m).max(DVec3::ZERO);
+        if other != index && apart_m.length_squared() <= range_m * range_m {
+            plant.robots[other].machine.join(&state.robots[other].body, other, traffic);
+        }
     }
 }
 

@@ -308,26 +308,34 @@ impl Solids {
         let around =
             self.loose_bounds().transform_by(&configuration.world_from_base).loosened(range_m);
         let near: Vec<&Piece> = obstacles.near(traffic, &around).collect();
-        let mut nearest: Option<(Obstacle, f64)> = None;
-        for (_, solid, pose) in self.placed(posture, &mut Belt::default()) {
+        // Each pair with the gap between its boxes, which the true gap cannot be under.
+        let (mut pairs, mut belt) = (Vec::new(), Belt::default());
+        let placed: Vec<_> = self.placed(posture, &mut belt).collect();
+        for (index, (_, solid, pose)) in placed.iter().enumerate() {
             let pose = pose.append_translation(configuration.origin_m());
-            let bounds = solid.shape.compute_aabb(&pose);
-            for piece in &near {
-                let least_m = nearest.map_or(range_m, |(_, gap_m)| gap_m);
-                if !bounds.loosened(least_m + solid.margin_m).intersects(&piece.bounds) {
-                    continue;
-                }
-                let found = query::distance(
-                    &pose,
-                    &*solid.shape,
-                    &piece.motion.world_from_frame,
-                    &*piece.shape,
-                );
-                let gap_m =
-                    found.map_or(range_m, |found| found.distance - solid.margin_m - piece.margin_m);
-                if gap_m < least_m {
-                    nearest = Some((piece.owner, gap_m.max(0.0)));
-                }
+            let bounds = solid.shape.compute_aabb(&pose).loosened(solid.margin_m);
+            for &piece in &near {
+                let apart_m =
+                    (piece.bounds.mins - bounds.maxs).max(bounds.mins - piece.bounds.maxs);
+                let boxes_m = apart_m.max(DVec3::ZERO).length();
+                pairs.extend((boxes_m < range_m).then_some((boxes_m, index, piece)));
+            }
+        }
+        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut nearest: Option<(Obstacle, f64)> = None;
+        for (boxes_m, index, piece) in pairs {
+            let least_m = nearest.map_or(range_m, |(_, gap_m)| gap_m);
+            if boxes_m >= least_m {
+                break;
+            }
+            let (_, solid, pose) = &placed[index];
+            let (pose, other) = (pose.append_translation(configuration.origin_m()), &piece.motion);
+            let found =
+                query::distance(&pose, &*solid.shape, &other.world_from_frame, &*piece.shape);
+            let gap_m =
+                found.map_or(range_m, |found| found.distance - solid.margin_m - piece.margin_m);
+            if gap_m < least_m {
+                nearest = Some((piece.owner, gap_m.max(0.0)));
             }
         }
         nearest
