@@ -8,7 +8,12 @@ if(NOT CARGO)
   message(FATAL_ERROR "cargo is not on the PATH; install Rust from https://rustup.rs")
 endif()
 
-set(CARGO_TARGET_DIR "${CMAKE_BINARY_DIR}/target" CACHE PATH "Where cargo builds")
+if(DEFINED ENV{CARGO_TARGET_DIR})
+  set(default_target "$ENV{CARGO_TARGET_DIR}")
+else()
+  set(default_target "${CMAKE_BINARY_DIR}/target")
+endif()
+set(CARGO_TARGET_DIR "${default_target}" CACHE PATH "Where cargo builds")
 get_filename_component(root "${CMAKE_CURRENT_SOURCE_DIR}/.." REALPATH)
 set(cargo_options --release --locked --target-dir "${CARGO_TARGET_DIR}")
 
@@ -31,19 +36,22 @@ if(EXISTS "${stamp}")
 endif()
 file(WRITE "${stamp}" "${hashes}")
 
+file(GLOB nodes CONFIGURE_DEPENDS src/bin/*.rs)
+set(programs --bin headland)
+foreach(source IN LISTS nodes)
+  get_filename_component(node "${source}" NAME_WE)
+  list(APPEND programs --bin "${node}")
+  install(PROGRAMS "${CARGO_TARGET_DIR}/release/${node}" DESTINATION lib/${PROJECT_NAME})
+endforeach()
+
 # HEADLAND_CARGO_FLAGS is read at each build.
 add_custom_target(programs ALL
   COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS sh -c [[exec "$@" $HEADLAND_CARGO_FLAGS]] sh
-    "${CARGO}" build ${cargo_options} --workspace --bins
+    "${CARGO}" build ${cargo_options} --workspace ${programs}
   WORKING_DIRECTORY "${root}"
   VERBATIM
 )
 
-file(GLOB nodes CONFIGURE_DEPENDS src/bin/*.rs)
-foreach(source IN LISTS nodes)
-  get_filename_component(node "${source}" NAME_WE)
-  install(PROGRAMS "${CARGO_TARGET_DIR}/release/${node}" DESTINATION lib/${PROJECT_NAME})
-endforeach()
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/headland" DESTINATION bin)
 install(
   DIRECTORY "${root}/config" "${root}/launch" "${root}/urdf" "${root}/worlds"

@@ -3,29 +3,8 @@
 # Each function does nothing where its work is already done. Progress goes to standard error.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
-
-fail() {
-  echo "error: $*" >&2
-  exit 1
-}
-
-# require COMMAND HOW_TO_GET_IT
-require() {
-  command -v "$1" >/dev/null || fail "$1 is not on the PATH; $2"
-}
-
-check_prerequisites() {
-  require cargo "install Rust from https://rustup.rs"
-  require cc "install a C compiler (on Debian and Ubuntu, build-essential)"
-  require c++ "install a C++ compiler (on Debian and Ubuntu, build-essential)"
-  require make "install it (on Debian and Ubuntu, build-essential)"
-  require flock "install util-linux"
-  require python3 "install Python 3.10 to 3.13"
-  python3 -c 'import ensurepip, venv' 2>/dev/null ||
-    fail "Python cannot make virtual environments; on Debian and Ubuntu, install python3-venv"
-  [[ -f $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] ||
-    fail "Python's headers are missing; on Debian and Ubuntu, install python3-dev"
-}
+# shellcheck source=scripts/lib/prerequisites.sh
+source "$root/scripts/lib/prerequisites.sh"
 
 # quietly WHAT COMMAND...: says WHAT, and shows the command's output only if it fails.
 quietly() {
@@ -172,74 +151,100 @@ install_python_module() {
   ln -s "$(realpath "$target/release/libheadland_python.so")" "$module/_native.abi3.so"
 }
 
-# set_up REQUIREMENTS...: leaves this shell with ROS 2 and Headland's packages in its environment,
-# and with each named list of scripts/requirements/ installed.
-set_up() {
+# set_up_ros REQUIREMENTS...: leaves this shell with ROS 2 in its environment, and with each named
+# list of scripts/requirements/ installed.
+set_up_ros() {
   local name lock
-  if [[ ${HEADLAND_WORKSPACE:-} == "$root"/.ros/* ]]; then
-    workspace=$HEADLAND_WORKSPACE
-    for name in "$@"; do install_requirements "$name"; done
-    return
-  fi
-
-  check_prerequisites
+  need_rust
+  need_compilers
+  need_python
+  need_program flock util-linux
+  insist
   workspace=$root/.ros/${ROS_DISTRO:-wheels}
   [[ -z ${ROS_DISTRO:-} || -n ${AMENT_PREFIX_PATH:-} ]] ||
     fail "ROS_DISTRO is set, but ROS 2 is not sourced; source its setup.bash, or unset ROS_DISTRO"
   mkdir -p "$workspace"
   exec {lock}>"$root/.ros/lock"
   flock "$lock"
-
   if [[ -n ${ROS_DISTRO:-} ]]; then use_sourced_ros; else use_private_ros; fi
   for name in "$@"; do install_requirements "$name"; done
+  exec {lock}>&-
+
   local packages=("$workspace"/venv/lib/python3.*/site-packages)
+  site_packages=${packages[0]#"$workspace/venv/"}
   export LIBCLANG_PATH=${packages[0]}/clang/native
   # That libclang comes without the compiler's own headers.
   BINDGEN_EXTRA_CLANG_ARGS=$(printf -- '-isystem %q' "$(cc -print-file-name=include)")
   export BINDGEN_EXTRA_CLANG_ARGS
+}
 
-  use_prefix "$workspace/install"
-  prepend PYTHONPATH "$workspace/install${packages[0]#"$workspace/venv"}"
-  prepend PATH "$workspace/install/bin:$workspace/install/lib/headland"
-  for name in "$root"/scripts/stand_ins/*/; do
-    name=${name%/}
-    has_package "${name##*/}" || install_interfaces "$name"
+# The packages in scripts/stand_ins/ that this ROS 2 lacks, a line each.
+needed_stand_ins() {
+  local folder
+  for folder in "$root"/scripts/stand_ins/*/; do
+    folder=${folder%/}
+    has_package "${folder##*/}" || echo "$folder"
   done
-  install_interfaces "$root/msgs"
-  install_nodes
-  install_python_module "$workspace/install${packages[0]#"$workspace/venv"}"
+}
 
+# After set_up_ros: adds Headland's packages, its command and its Python module.
+set_up_headland() {
+  local folder folders lock
+  exec {lock}>"$root/.ros/lock"
+  flock "$lock"
+  use_prefix "$workspace/install"
+  prepend PYTHONPATH "$workspace/install/$site_packages"
+  prepend PATH "$workspace/install/bin:$workspace/install/lib/headland"
+  mapfile -t folders < <(needed_stand_ins)
+  for folder in "${folders[@]}" "$root/msgs"; do install_interfaces "$folder"; done
+  install_nodes
+  install_python_module "$workspace/install/$site_packages"
   exec {lock}>&-
   export HEADLAND_WORKSPACE=$workspace
 }
 
+# set_up REQUIREMENTS...: both of the above, unless a script that started this one has done them.
+# The requirements `test` bring a browser too, before the long build.
+set_up() {
+  local name is_done=
+  if [[ ${HEADLAND_WORKSPACE:-} == "$root"/.ros/* ]]; then
+    workspace=$HEADLAND_WORKSPACE is_done=1
+    for name in "$@"; do install_requirements "$name"; done
+  else
+    set_up_ros "$@"
+  fi
+  [[ " $* " != *" test "* ]] || set_up_browser
+  [[ $is_done ]] || set_up_headland
+}
+
 # Finds Chromium for the browser tests, or installs it: as root by apt, and else under .ros/.
 set_up_browser() {
-  local name
-  [[ -z ${CHROMIUM:-} ]] || return 0
-  for name in chromium chromium-browser google-chrome; do
-    ! command -v "$name" >/dev/null || return 0
-  done
-  if ((EUID == 0)) && command -v apt-get >/dev/null; then
+  local log=$workspace/last.log
+  local launch='from playwright.sync_api import sync_playwright as s; s().start().chromium.launch()'
+  if [[ ${CHROMIUM:-} ]] || has chromium || has chromium-browser || has google-chrome; then
+    return
+  fi
+  if ((EUID == 0)) && has apt-get; then
     echo "Installing Chromium with apt" >&2
     { apt-get update && apt-get install -y --no-install-recommends chromium fonts-dejavu-core; } \
-      >"$workspace/last.log" 2>&1 </dev/null && return
+      >"$log" 2>&1 </dev/null && return
   fi
   echo "Chromium is not on the PATH, so using Playwright's own, in .ros/" >&2
   export PLAYWRIGHT_BROWSERS_PATH=$root/.ros/browsers
-  python -m playwright install --only-shell chromium >>"$workspace/last.log" 2>&1 </dev/null ||
-    fail "the browser tests need Chromium, which could not be installed (see $workspace/last.log);" \
-      "install it (on Debian, the package chromium), or set CHROMIUM to its path"
+  { python -m playwright install --only-shell chromium && python -c "$launch"; } \
+    >>"$log" 2>&1 </dev/null && return
+  echo "That did not work (see $log). CHROMIUM may be set to the path of any other." >&2
+  need_program chromium chromium
+  insist
 }
 
 # isolated COMMAND...: replaces this shell with the command, where no other ROS program can hear it.
 isolated() {
+  local private=(unshare --map-root-user --net python3 "$root/scripts/lib/loopback.py")
   export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST ROS_DOMAIN_ID=$((30 + $$ % 44))
   unset ROS_STATIC_PEERS ROS_DISCOVERY_SERVER
   # Humble has only the older switch, about which later releases warn.
   [[ $ROS_DISTRO != humble ]] || export ROS_LOCALHOST_ONLY=1
-  if unshare --map-root-user --net ip link set lo up 2>/dev/null; then
-    exec unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' sh "$@"
-  fi
+  if "${private[@]}" true 2>/dev/null; then exec "${private[@]}" "$@"; fi
   exec "$@"
 }
