@@ -14,6 +14,10 @@ use crate::multibody::{Composite, System, Wrench};
 
 /// A guide is a damper this stiff per kilogram of robot, so it holds its speed within a step.
 const GUIDE_RATE: f64 = 1e7;
+/// A step is divided where the robot would fall, or an arm swing, farther than this in it.
+const MAX_FALL_M: f64 = 0.005;
+const MAX_SWING_RAD: f64 = 0.03;
+const SHORTEST_PART_S: f64 = 0.001;
 
 /// What a robot steps in.
 pub struct Environment<'a> {
@@ -75,15 +79,42 @@ impl Machine {
                 self.multibody.advance(&mut state.configuration, environment.step_s);
                 0.0
             }
-            Fidelity::Rigid | Fidelity::Full => {
-                self.integrate(state, environment, self.gravity_mps2, work)
-            }
+            Fidelity::Rigid | Fidelity::Full => self.integrate_in_parts(state, environment, work),
         };
         let (battery, step_s) = (&self.robot.battery, environment.step_s);
         let electronics_j =
             if state.charge.is_cut_off { 0.0 } else { battery.electronics_w * step_s };
         state.ledger[Term::Electronics] += electronics_j;
         state.charge.draw(battery, motors_j + electronics_j, step_s);
+    }
+
+    /// A step takes the levers and contacts as they are at its start. Where they change much within
+    /// it, as in a hard landing, that would make energy.
+    fn integrate_in_parts(
+        &self,
+        state: &mut State,
+        environment: &mut Environment,
+        work: &mut Workspace,
+    ) -> f64 {
+        let parts = self.parts(state, environment.step_s);
+        let step_s = environment.step_s / f64::from(parts);
+        let environment = &mut Environment { step_s, ruts: environment.ruts, ..*environment };
+        let motors_j =
+            (0..parts).map(|_| self.integrate(state, environment, self.gravity_mps2, work)).sum();
+        state.hits.iter_mut().for_each(|hit| hit.force_n /= f64::from(parts));
+        motors_j
+    }
+
+    fn parts(&self, state: &State, step_s: f64) -> u32 {
+        let most = (step_s / SHORTEST_PART_S + 0.5) as u32;
+        if most <= 1 {
+            return 1;
+        }
+        let base = &state.configuration.frames[0];
+        let swing_radps =
+            self.suspension.fastest_swing(&state.configuration).max(base.spin_radps.length());
+        let parts_per_s = (base.velocity_mps.z.abs() / MAX_FALL_M).max(swing_radps / MAX_SWING_RAD);
+        ((parts_per_s * step_s).ceil() as u32).clamp(1, most)
     }
 
     /// Returns the energy that the motors drew.

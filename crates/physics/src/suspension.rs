@@ -92,6 +92,13 @@ impl Suspension {
         }
     }
 
+    /// The speed of the fastest joint that has a spring or end stops.
+    pub(crate) fn fastest_swing(&self, configuration: &Configuration) -> f64 {
+        let sprung = self.springs.iter().flat_map(|spring| &spring.row).map(|&(dof, _)| dof);
+        let stopped = self.joints.iter().filter_map(|it| it.range.and(Some(it.coupling.dof)));
+        sprung.chain(stopped).map(|dof| configuration.velocities[dof].abs()).fold(0.0, f64::max)
+    }
+
     fn apply_stop(
         &self,
         coupling: Coupling,

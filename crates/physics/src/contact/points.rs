@@ -23,7 +23,7 @@ pub struct Hit {
     pub obstacle: Obstacle,
     /// In the world.
     pub point_m: DVec3,
-    /// Zero at `kinematic` fidelity.
+    /// Its part of the step's mean force. Zero at `kinematic` fidelity.
     pub force_n: f64,
     /// How fast the two near each other.
     pub speed_mps: f64,

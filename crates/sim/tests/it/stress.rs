@@ -1,4 +1,4 @@
-//! Seeded random scenarios, with drops, rollovers and wall hits.
+//! Seeded random scenarios, with drops, rollovers and wall hits. `HEADLAND_STRESS` sets how many.
 
 use headland_model::geometry::DVec3;
 use headland_model::random::Stream;
@@ -28,10 +28,8 @@ fn scenario(seed: u64) -> (String, f64) {
     let (robot, soil) = (one_of(&["polibot", "cnrbot"]), one_of(&SOILS));
     let fidelity = one_of(&["full", "full", "full", "rigid", "kinematic"]);
     let (step_s, gravity) =
-        (one_of(&["0.001", "0.002", "0.005"]), one_of(&["9.81", "9.81", "1.62"]));
+        (one_of(&["0.001", "0.002", "0.005", "0.01"]), one_of(&["9.81", "9.81", "1.62"]));
     let is_dropped = fidelity != "kinematic" && between(0.0, 1.0) < 0.5;
-    // At 5 ms a hard landing can gain energy, as `docs/physics.md` says.
-    let step_s = if is_dropped && step_s == "0.005" { "0.002" } else { step_s };
     let drop = format!(
         ", z_m: {}, roll_deg: {}, pitch_deg: {}",
         between(1.6, 2.6),
@@ -108,7 +106,8 @@ fn check(seed: u64) -> Result<(), String> {
 
 #[test]
 fn five_hundred_random_scenarios_stay_sound() {
+    let scenarios = std::env::var("HEADLAND_STRESS").map_or(500, |it| it.parse().unwrap());
     let failure = |seed| check(seed).err().map(|cause| format!("{cause}\n{}\n", scenario(seed).0));
-    let failures: Vec<String> = (0..500).into_par_iter().filter_map(failure).collect();
+    let failures: Vec<String> = (0..scenarios).into_par_iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
 }
