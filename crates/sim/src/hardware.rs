@@ -1,28 +1,20 @@
-//! Hardware in the loop: real sensors in place of simulated ones, and a real robot's pose.
+//! Hardware in the loop: real sensors in place of simulated ones, and the topics to listen to.
 
 use std::path::PathBuf;
 
 use headland_messages::{self as msg, Header, Level, Message};
-use headland_model::geometry::{DQuat, DVec3, Motion, Pose};
 use headland_model::hardware::{OnStale, Source};
 use headland_model::robot::Fidelity;
 use headland_model::sensor::Device;
-use headland_model::time::{NANOS_PER_SECOND, Nanos, nanos};
-use headland_model::world::Geodetic;
-use headland_sensors::navigation::enu_from_geodetic;
+use headland_model::time::{Nanos, nanos};
 use serde::{Deserialize, Serialize};
 
 use crate::channel::{ChannelKind, Output};
+use crate::follow;
 use crate::plant::Plant;
 use crate::post::Parcel;
 use crate::simulation::Simulation;
 use crate::state::State;
-
-/// A followed robot goes on at its last velocity for this long, and then stands.
-const FOLLOW_TIMEOUT: Nanos = NANOS_PER_SECOND / 2;
-/// A pose farther than this from the origin is of another field, or of a receiver with no fix.
-const FOLLOW_RANGE_M: f64 = 1e5;
-const FOLLOW_MAX_SPEED: f64 = 100.0;
 
 /// A topic of real hardware that the simulation listens to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,18 +34,6 @@ pub(crate) struct Feed {
     source: Source,
     heard: Nanos,
     is_stale: bool,
-}
-
-/// What is known of the real robot that a robot follows.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Shadow {
-    world_from_odom: Option<Pose>,
-    /// From the IMU: the yaw, and its rate.
-    heading: Option<(f64, f64)>,
-    /// The last fix's stamp, and the base's place then.
-    fix: Option<(Nanos, DVec3)>,
-    heard: Nanos,
-    pub(crate) is_stale: bool,
 }
 
 impl Feed {
@@ -100,28 +80,17 @@ impl Feed {
 /// Notices sources that have gone silent or come back. Returns whether any has.
 pub(crate) fn watch(plant: &Plant, State { time, robots, warnings, .. }: &mut State) -> bool {
     let mut changed = false;
-    let mut goes_stale = |flag: &mut bool, is_stale: bool| {
-        let flips = std::mem::replace(flag, is_stale) != is_stale;
-        changed |= flips;
-        flips && is_stale
-    };
-    for ((actor, vehicle), robot) in plant.model.actors.iter().zip(&plant.robots).zip(robots) {
+    for (actor, robot) in plant.model.actors.iter().zip(robots) {
         for (sensor, memory) in actor.sensors.iter().zip(&mut robot.instruments) {
             let Some(feed) = &mut memory.feed else { continue };
-            if goes_stale(&mut feed.is_stale, *time - feed.heard > nanos(feed.source.timeout_s)) {
+            let is_stale = *time - feed.heard > nanos(feed.source.timeout_s);
+            let flips = std::mem::replace(&mut feed.is_stale, is_stale) != is_stale;
+            changed |= flips;
+            if flips && is_stale {
                 let text =
                     format!("{} hears nothing from its source {}", sensor.name, feed.source.topic);
                 warnings.once(*time, &actor.name, &text, || text.clone());
             }
-        }
-        let is_silent =
-            actor.fidelity == Fidelity::Follow && *time - robot.shadow.heard > FOLLOW_TIMEOUT;
-        if goes_stale(&mut robot.shadow.is_stale, is_silent) {
-            let standing =
-                Motion { world_from_frame: robot.body.world_from_base(), ..Motion::default() };
-            vehicle.machine.teleport(&mut robot.body, &standing, &plant.model.world);
-            warnings
-                .once(*time, &actor.name, "follow", || "has no pose to follow, and stands".into());
         }
     }
     changed
@@ -181,7 +150,7 @@ impl Simulation {
         {
             match input.sensor {
                 Some((sensor, output)) => self.relay(input.robot, sensor, output, message.clone()),
-                None => self.follow(input.robot, message),
+                None => follow::receive(&self.plant, &mut self.state, input.robot, message),
             }
         }
     }
@@ -220,88 +189,6 @@ impl Simulation {
                 letters: vec![(channel, message)],
             };
             state.mail.send(state.time + faults.delay, parcel);
-        }
-    }
-
-    /// The real robot gives the place and heading; the virtual ground gives the height and tilt.
-    fn follow(&mut self, index: usize, message: &Message) {
-        let (model, machine) = (&self.plant.model, &self.plant.robots[index].machine);
-        let (actor, mut shadow) = (&model.actors[index], self.state.robots[index].shadow);
-        let mount = |is_it: fn(&Device) -> bool| {
-            let sensor = actor.sensors.iter().find(|sensor| is_it(&sensor.device));
-            actor.robot.tree.root_from_links(|_| 0.0)[sensor.map_or(0, |sensor| sensor.link)]
-        };
-        let yaw_rad = |rotation: DQuat| (rotation * DVec3::X).truncate().to_angle();
-        let (at_m, yaw_rad, velocity_mps, yaw_rate_radps) = match message {
-            Message::Odometry(odometry) => {
-                let (pose, twist) = (&odometry.pose.pose, &odometry.twist.twist);
-                let turn =
-                    DQuat::from_rotation_z(yaw_rad(DQuat::from_array(pose.orientation.to_array())));
-                let odom_from_base = Pose::from_parts(pose.position.to_array().into(), turn);
-                let frames = &model.settings.frames;
-                let is_global = [&frames.world, &frames.map].contains(&&odometry.header.frame_id);
-                let first = || {
-                    if is_global {
-                        Pose::IDENTITY
-                    } else {
-                        actor.start.nominal_pose() * odom_from_base.inverse()
-                    }
-                };
-                let pose = *shadow.world_from_odom.get_or_insert_with(first) * odom_from_base;
-                let velocity_mps = pose.rotation * DVec3::new(twist.linear.x, twist.linear.y, 0.0);
-                (pose.translation, yaw_rad(pose.rotation), velocity_mps, twist.angular.z)
-            }
-            Message::Imu(imu) => {
-                let base_from_imu = mount(|device| matches!(device, Device::Imu(_))).rotation;
-                let rate_radps = (base_from_imu * DVec3::from(imu.angular_velocity.to_array())).z;
-                let world_from_base =
-                    DQuat::from_array(imu.orientation.to_array()) * base_from_imu.inverse();
-                self.state.robots[index].shadow.heading =
-                    Some((yaw_rad(world_from_base), rate_radps));
-                return;
-            }
-            Message::NavSatFix(fix) if fix.status.status != msg::NavSatStatus::STATUS_NO_FIX => {
-                let Some((yaw_rad, rate_radps)) = shadow.heading else { return };
-                let point = Geodetic {
-                    latitude_deg: fix.latitude,
-                    longitude_deg: fix.longitude,
-                    altitude_m: model.world.origin.altitude_m,
-                };
-                let antenna_m = DQuat::from_rotation_z(yaw_rad)
-                    * mount(|device| matches!(device, Device::Gnss(_))).translation;
-                let (stamp, at_m) = (
-                    fix.header.stamp.nanos(),
-                    enu_from_geodetic(&model.world.origin, &point) - antenna_m,
-                );
-                let last = shadow.fix.replace((stamp, at_m)).filter(|&(then, _)| then < stamp);
-                let velocity_mps = last.map(|(then, was_m)| {
-                    (at_m - was_m) * NANOS_PER_SECOND as f64 / (stamp - then) as f64
-                });
-                (at_m, yaw_rad, velocity_mps.unwrap_or_default().with_z(0.0), rate_radps)
-            }
-            _ => return,
-        };
-        // Written so that NaN fails too.
-        if at_m.length() + yaw_rad < FOLLOW_RANGE_M
-            && velocity_mps.length() + yaw_rate_radps.abs() < FOLLOW_MAX_SPEED
-        {
-            let world_from_frame =
-                machine.standing_pose(&model.world.relief, at_m.truncate(), yaw_rad);
-            let angular_velocity_radps = DVec3::Z * yaw_rate_radps;
-            let motion = Motion {
-                world_from_frame,
-                velocity_mps,
-                angular_velocity_radps,
-                ..Motion::default()
-            };
-            let robot = &mut self.state.robots[index];
-            machine.teleport(&mut robot.body, &motion, &model.world);
-            robot.shadow = Shadow { heard: self.state.time, ..shadow };
-        } else {
-            let text = || {
-                "dropped a pose to follow that is not finite, too fast, or over 100 km from the origin".into()
-            };
-            self.state.warnings.once(self.state.time, &actor.name, "bad pose", text);
         }
     }
 }

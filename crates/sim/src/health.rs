@@ -13,7 +13,7 @@ use crate::telemetry::{foot_names, out_of_range};
 pub(crate) const RATE_HZ: f64 = 1.0;
 /// A wheel that starts or stops slips wholly for an instant. Only what lasts this long counts,
 /// and it then counts for as long again.
-const LASTING_S: f64 = 0.1;
+const LASTING_S: f64 = 0.3;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Health {

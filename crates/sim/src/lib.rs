@@ -7,6 +7,7 @@ mod channel;
 mod command;
 mod control;
 mod faults;
+mod follow;
 mod hardware;
 mod health;
 mod obstacles;

@@ -4,7 +4,7 @@
 //! of MessagePack. Its fields are named, so a later release can add one with a default and still
 //! read what this one wrote.
 
-use std::io::{Read, Write};
+use std::io::{BufReader, Read, Write};
 
 use headland_model::edit::Edit;
 use headland_model::scenario::Model;
@@ -93,6 +93,11 @@ impl Snapshot {
     }
 
     pub fn write(&self, mut writer: impl Write) -> std::io::Result<()> {
+        self.pack(&mut writer)
+    }
+
+    /// Neither this nor [`Self::unpack`] is generic, so that their megabytes of code are compiled once.
+    fn pack(&self, writer: &mut dyn Write) -> std::io::Result<()> {
         writer.write_all(MAGIC)?;
         writer.write_all(&VERSION.to_le_bytes())?;
         let mut encoder = zstd::Encoder::new(writer, 1)?;
@@ -112,11 +117,18 @@ impl Snapshot {
         if version > VERSION {
             return Err(SnapshotError::TooNew(version));
         }
-        let mut bytes = Vec::new();
-        let unpacked =
-            zstd::Decoder::new(reader).and_then(|it| it.take(MAX_BYTES).read_to_end(&mut bytes));
-        unpacked.map_err(|error| SnapshotError::Damaged(error.to_string()))?;
-        rmp_serde::from_slice(&bytes).map_err(|error| SnapshotError::Damaged(error.to_string()))
+        Snapshot::unpack(&mut reader).map_err(|error| SnapshotError::Damaged(error.to_string()))
+    }
+
+    /// Decodes while unpacking, so that nonsense is refused before it fills the memory.
+    fn unpack(reader: &mut dyn Read) -> Result<Snapshot, Box<dyn std::error::Error>> {
+        let mut unpacked = BufReader::new(zstd::Decoder::new(reader)?.take(MAX_BYTES));
+        let snapshot = rmp_serde::from_read(&mut unpacked)?;
+        // Reaching the end checks the checksum.
+        match unpacked.read(&mut [0])? {
+            0 => Ok(snapshot),
+            _ => Err("more follows its end".into()),
+        }
     }
 }
 

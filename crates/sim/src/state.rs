@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::command::Helm;
 use crate::faults::Faults;
-use crate::hardware::Shadow;
+use crate::follow::Shadow;
 use crate::health::Health;
 use crate::pilot::Seat;
 use crate::plant::Plant;

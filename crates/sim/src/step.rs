@@ -12,7 +12,9 @@ use crate::plant::Plant;
 use crate::post::{Desk, Publication};
 use crate::simulation::{Failure, Simulation};
 use crate::state::State;
-use crate::{hardware, health, obstacles, pilot, score, sensing, survey, telemetry, transforms};
+use crate::{
+    follow, hardware, health, obstacles, pilot, score, sensing, survey, telemetry, transforms,
+};
 
 /// No ground robot goes this fast, or this far from the origin, unless its numbers have diverged.
 const DIVERGED_MPS: f64 = 1e3;
@@ -27,7 +29,7 @@ impl Simulation {
         self.survey_traffic();
         self.move_robots()?;
         self.state.time += self.plant.model.step;
-        let health_changed = self.assess() | hardware::watch(&self.plant, &mut self.state);
+        let health_changed = self.assess();
         sensing::trace_lidars(&self.plant, &mut self.state);
         sensing::sample_due(&self.plant, &mut self.state, &mut self.post);
         self.publish(faults_changed || health_changed);
@@ -175,7 +177,7 @@ impl Simulation {
             robot.score.update(&robot.body, *time);
             changed |= health::check(plant, index, robot, *time, warnings);
         }
-        changed
+        changed | hardware::watch(plant, &mut self.state) | follow::watch(plant, &mut self.state)
     }
 
     fn publish(&mut self, health_changed: bool) {

@@ -1,0 +1,157 @@
+//! A robot that follows a real one. The real robot gives the place and heading, and the virtual
+//! ground gives the height and tilt.
+
+use headland_messages::{Imu, Message, NavSatFix, NavSatStatus, Odometry};
+use headland_model::geometry::{DQuat, DVec3, Motion, Pose};
+use headland_model::robot::Fidelity;
+use headland_model::scenario::{Actor, Model};
+use headland_model::sensor::Device;
+use headland_model::time::{NANOS_PER_SECOND, Nanos};
+use headland_model::world::Geodetic;
+use headland_sensors::navigation::enu_from_geodetic;
+use serde::{Deserialize, Serialize};
+
+use crate::plant::Plant;
+use crate::state::State;
+
+/// A followed robot goes on at its last velocity for this long, and then stands.
+const TIMEOUT: Nanos = NANOS_PER_SECOND / 2;
+/// A pose farther than this from the origin is of another field, or of a receiver with no fix.
+const RANGE_M: f64 = 1e5;
+const MAX_SPEED: f64 = 100.0;
+
+/// What is known of the real robot that a robot follows.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Shadow {
+    world_from_odom: Option<Pose>,
+    /// From the IMU: the yaw, and its rate.
+    heading: Option<(f64, f64)>,
+    /// The last fix's stamp, and the base's place then.
+    fix: Option<(Nanos, DVec3)>,
+    heard: Nanos,
+    pub(crate) is_stale: bool,
+}
+
+/// Where the real robot is, and how it moves, in the world's plane.
+struct Sighting {
+    at_m: DVec3,
+    yaw_rad: f64,
+    velocity_mps: DVec3,
+    yaw_rate_radps: f64,
+}
+
+impl Sighting {
+    /// Written so that NaN fails too.
+    fn is_plausible(&self) -> bool {
+        self.at_m.length() + self.yaw_rad < RANGE_M
+            && self.velocity_mps.length() + self.yaw_rate_radps.abs() < MAX_SPEED
+    }
+}
+
+impl Shadow {
+    fn by_odometry(&mut self, odometry: &Odometry, actor: &Actor, model: &Model) -> Sighting {
+        let (pose, twist) = (&odometry.pose.pose, &odometry.twist.twist);
+        let turn = DQuat::from_rotation_z(yaw_rad(DQuat::from_array(pose.orientation.to_array())));
+        let odom_from_base = Pose::from_parts(pose.position.to_array().into(), turn);
+        let frames = &model.settings.frames;
+        let is_global = [&frames.world, &frames.map].contains(&&odometry.header.frame_id);
+        let world_from_odom = *self.world_from_odom.get_or_insert_with(|| {
+            if is_global {
+                Pose::IDENTITY
+            } else {
+                actor.start.nominal_pose() * odom_from_base.inverse()
+            }
+        });
+        let pose = world_from_odom * odom_from_base;
+        Sighting {
+            at_m: pose.translation,
+            yaw_rad: yaw_rad(pose.rotation),
+            velocity_mps: pose.rotation * DVec3::new(twist.linear.x, twist.linear.y, 0.0),
+            yaw_rate_radps: twist.angular.z,
+        }
+    }
+
+    fn take_heading(&mut self, imu: &Imu, actor: &Actor) {
+        let base_from_imu = mount(actor, |device| matches!(device, Device::Imu(_))).rotation;
+        let rate_radps = (base_from_imu * DVec3::from(imu.angular_velocity.to_array())).z;
+        let world_from_imu = DQuat::from_array(imu.orientation.to_array());
+        self.heading = Some((yaw_rad(world_from_imu * base_from_imu.inverse()), rate_radps));
+    }
+
+    /// `None` without a fix, or until the IMU has given a heading.
+    fn by_fix(&mut self, fix: &NavSatFix, actor: &Actor, origin: &Geodetic) -> Option<Sighting> {
+        let (yaw_rad, yaw_rate_radps) =
+            self.heading.filter(|_| fix.status.status != NavSatStatus::STATUS_NO_FIX)?;
+        let point =
+            Geodetic { latitude_deg: fix.latitude, longitude_deg: fix.longitude, ..*origin };
+        let antenna_m = DQuat::from_rotation_z(yaw_rad)
+            * mount(actor, |device| matches!(device, Device::Gnss(_))).translation;
+        let (stamp, at_m) =
+            (fix.header.stamp.nanos(), enu_from_geodetic(origin, &point) - antenna_m);
+        let last = self.fix.replace((stamp, at_m)).filter(|&(then, _)| then < stamp);
+        let velocity_mps = last.map_or(DVec3::ZERO, |(then, was_m)| {
+            (at_m - was_m).with_z(0.0) * NANOS_PER_SECOND as f64 / (stamp - then) as f64
+        });
+        Some(Sighting { at_m, yaw_rad, velocity_mps, yaw_rate_radps })
+    }
+}
+
+fn yaw_rad(rotation: DQuat) -> f64 {
+    (rotation * DVec3::X).truncate().to_angle()
+}
+
+/// Where the robot's first sensor of a kind sits on it. Without one, the base itself.
+fn mount(actor: &Actor, is_it: fn(&Device) -> bool) -> Pose {
+    let sensor = actor.sensors.iter().find(|sensor| is_it(&sensor.device));
+    actor.robot.tree.root_from_links(|_| 0.0)[sensor.map_or(0, |sensor| sensor.link)]
+}
+
+/// Takes a message about the real robot that robot `index` follows.
+pub(crate) fn receive(plant: &Plant, state: &mut State, index: usize, message: &Message) {
+    let (model, machine) = (&plant.model, &plant.robots[index].machine);
+    let (actor, robot) = (&model.actors[index], &mut state.robots[index]);
+    // A copy, so that a pose that is dropped leaves no trace.
+    let mut shadow = robot.shadow;
+    let sighting = match message {
+        Message::Odometry(odometry) => Some(shadow.by_odometry(odometry, actor, model)),
+        Message::NavSatFix(fix) => shadow.by_fix(fix, actor, &model.world.origin),
+        Message::Imu(imu) => return robot.shadow.take_heading(imu, actor),
+        _ => None,
+    };
+    let Some(seen) = sighting else { return };
+    if !seen.is_plausible() {
+        return state.warnings.once(state.time, &actor.name, "bad pose", || {
+            "dropped a pose to follow that is not finite, too fast, or over 100 km from the origin".into()
+        });
+    }
+    let motion = Motion {
+        world_from_frame: machine.standing_pose(
+            &model.world.relief,
+            seen.at_m.truncate(),
+            seen.yaw_rad,
+        ),
+        velocity_mps: seen.velocity_mps,
+        angular_velocity_radps: DVec3::Z * seen.yaw_rate_radps,
+        ..Motion::default()
+    };
+    machine.teleport(&mut robot.body, &motion, &model.world);
+    robot.shadow = Shadow { heard: state.time, ..shadow };
+}
+
+/// Stops each robot whose real one has gone silent. Returns whether any has, or has come back.
+pub(crate) fn watch(plant: &Plant, State { time, robots, warnings, .. }: &mut State) -> bool {
+    let mut changed = false;
+    for ((actor, vehicle), robot) in plant.model.actors.iter().zip(&plant.robots).zip(robots) {
+        let is_stale = actor.fidelity == Fidelity::Follow && *time - robot.shadow.heard > TIMEOUT;
+        let flips = std::mem::replace(&mut robot.shadow.is_stale, is_stale) != is_stale;
+        changed |= flips;
+        if flips && is_stale {
+            let standing =
+                Motion { world_from_frame: robot.body.world_from_base(), ..Motion::default() };
+            vehicle.machine.teleport(&mut robot.body, &standing, &plant.model.world);
+            warnings
+                .once(*time, &actor.name, "follow", || "has no pose to follow, and stands".into());
+        }
+    }
+    changed
+}
