@@ -4,11 +4,12 @@ import json
 import tempfile
 from typing import NamedTuple
 
-from .process import HEADLAND, LOOPBACK_ONLY, ROOT, execute
+from .process import HEADLAND, ROOT, ROS_PYTHON, execute
 
 DRIVE = [str(ROOT / "benches" / "drive.yaml"), "--set=duration_s=20.0"]
 HOUR = str(ROOT / "benches" / "hour.yaml")
 LOAM = "--set=world.terrain.soil=sandy_loam"
+NO_IMAGING = {"lidar": {"enabled": False}, "camera": {"enabled": False}}
 NO_SENSORS = [
     f"--set=robots.0.sensors.{name}.enabled=false"
     for name in ("imu", "gnss", "wheel_odometry", "lidar", "camera")
@@ -50,8 +51,7 @@ def alone(robot: str, fidelity: str, least_speed: float | None = None) -> Case:
 
 
 def through_ros(*arguments: str) -> list[str]:
-    command = [ROOT / "scripts" / "ros", "python", ROOT / "benches" / "through_ros.py"]
-    return [*LOOPBACK_ONLY, *map(str, command), *arguments]
+    return [*ROS_PYTHON, str(ROOT / "benches" / "through_ros.py"), *arguments]
 
 
 CASES = {

@@ -1,13 +1,11 @@
 """Runs one program on a given number of cores, and says what it cost."""
 
 import os
-import platform
-import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +18,8 @@ LOOPBACK_ONLY = [
     *("unshare", "--map-root-user", "--net", "sh", "-c"),
     *('PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"', "sh"),
 ]
+# In that network, a Python with rclpy and with Headland's nodes on its PATH.
+ROS_PYTHON = [*LOOPBACK_ONLY, str(ROOT / "scripts" / "ros"), "python"]
 
 
 class Cost(NamedTuple):
@@ -52,6 +52,10 @@ def execute(command: Sequence[object], cores: int = 2, **options: Any) -> Cost:
         return Cost(wall_s, cpu_s, usage.ru_maxrss * 1024 / 1e6, output.read())
 
 
+def headland(*arguments: object) -> Cost:
+    return execute([HEADLAND, *arguments])
+
+
 def run_module(python: Path | str, module: str, *arguments: object, cores: int = 2) -> Cost:
     """Runs one of this package's modules in a process of its own."""
     command = [python, "-m", f"harness.{module}", *arguments]
@@ -62,30 +66,3 @@ def build(with_ros: bool = False) -> None:
     command = ["scripts/ros", "true"] if with_ros else ["cargo", "build", "--release"]
     if subprocess.run(command, cwd=ROOT).returncode:
         sys.exit("error: the build failed")
-
-
-def hardware() -> str:
-    about = Path("/proc/cpuinfo").read_text()
-    name = re.search(r"model name\s*: (.*)", about)
-    levels = [("avx512vbmi2", "AVX-512"), ("avx2", "AVX2"), ("sse2", "SSE2"), ("asimd", "NEON")]
-    level = next((level for flag, level in levels if flag in about.split()), "no SIMD")
-    return f"{name[1] if name else platform.machine()}, {len(CORES)} cores, {level}"
-
-
-def print_header(*titles: str) -> None:
-    print()
-    print_row(titles)
-    print("|" + "---|" * len(titles))
-
-
-def print_row(cells: Iterable[object]) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def figure(value: float) -> str:
-    """About three significant digits, and no exponent."""
-    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
-
-
-def verdict(target: str, is_met: bool) -> str:
-    return target if is_met else f"**missed:** {target}"
