@@ -48,7 +48,7 @@ def check_named_files(words):
     for before, word in zip(["", *words], words, strict=False):
         if re.fullmatch(rf"({FOLDERS})/[\w./-]*", word):
             assert (ROOT / word).exists(), f"there is no {word}"
-        elif words[0] == "cargo" and before == "-p":
+        elif words[0] == "cargo" and before in ("-p", "--package"):
             manifests = (path.read_text() for path in ROOT.glob("crates/*/Cargo.toml"))
             assert any(f'name = "{word}"' in it for it in manifests), f"there is no crate {word}"
         elif words[0] == "cargo" and before in ("--example", "--bench"):
@@ -149,7 +149,9 @@ class Reader:
             headland("check", path)
 
     def python(self, path, _marks):
-        result = subprocess.run([sys.executable, path], capture_output=True, text=True, timeout=600)
+        # On one core, since Dask starts a process for each.
+        command = ["taskset", "-c", str(min(os.sched_getaffinity(0))), sys.executable, path]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=600)
         assert result.returncode == 0, result.stderr
         self.printed = result.stdout
 
