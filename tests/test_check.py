@@ -141,6 +141,14 @@ def test_check_tells_each_kind_of_file(tmp_path):
         ("preset", "config/sensors/vlp16.yaml"),
     ]:
         assert check(ROOT / path)["kind"] == kind
+    for kind, text in [
+        ("world", "rocks: {count: 3}"),
+        ("robot", f"base: {ROOT}/config/robots/cnrbot.yaml\nmass_kg: 90"),
+        ("soil", f"base: {ROOT}/config/soils/snow.yaml\nshear_modulus_m: 0.03"),
+        ("preset", "base: vlp16\ncolumns: 900"),
+    ]:
+        (tmp_path / "own.yaml").write_text(text)
+        assert check(tmp_path / "own.yaml")["kind"] == kind
     mesh = tmp_path / "a b.obj"
     mesh.write_text("v 0 0 0\nv 2 0 0\nv 0 1 3\nf 1 2 3\n")
     assert check(mesh)["max_m"] == [2, 1, 3]

@@ -10,9 +10,10 @@ use headland_model::geometry::DVec3;
 use crate::error::{Error, Result};
 use crate::resolver::{self, Resolver};
 use crate::xml::Element;
-use crate::{mesh, texture};
+use crate::{Tally, mesh, text, texture};
 
 const MAX_WARNINGS: usize = 1000;
+const MAX_PIXELS: usize = 2_000_000_000;
 
 /// The kind of file that names the meshes. Its viewers decide which way up they are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +30,11 @@ pub(crate) struct Assets<'a> {
     pub resolver: &'a Resolver,
     pub host: Host,
     pub warnings: &'a mut Vec<String>,
+    /// Those that are read or copied.
+    pub triangles: Tally,
+    pub pixels: Tally,
+    /// The parts of meshes, each time that they are named.
+    shapes: Tally,
     said: HashSet<String>,
     meshes: HashMap<MeshKey, Result<Appearance>>,
     textures: HashMap<PathBuf, Result<Arc<Texture>>>,
@@ -41,7 +47,9 @@ impl<'a> Assets<'a> {
         warnings: &'a mut Vec<String>,
     ) -> Assets<'a> {
         let (said, meshes, textures) = Default::default();
-        Assets { resolver, host, warnings, said, meshes, textures }
+        let (triangles, shapes) = (Tally::of_triangles(), Tally::of_shapes());
+        let pixels = Tally::new(MAX_PIXELS, "pixels of textures");
+        Assets { resolver, host, warnings, triangles, pixels, shapes, said, meshes, textures }
     }
 
     /// Gives each cause once, at the first place where it arises.
@@ -71,7 +79,10 @@ impl<'a> Assets<'a> {
         if !(1e-9..=1e9).contains(&scale.abs().min_element()) || scale.abs().max_element() > 1e9 {
             return Err(element.error(format!("a mesh cannot be scaled by {scale}")));
         }
-        self.scaled_mesh(path, part, scale).map_err(|error| element.error(error))
+        self.shapes.add(1).map_err(|cause| element.error(cause))?;
+        let found = self.scaled_mesh(path, part, scale).map_err(|error| element.error(error))?;
+        self.shapes.add(found.visuals.len() - 1).map_err(|cause| element.error(cause))?;
+        Ok(found)
     }
 
     fn scaled_mesh(
@@ -84,25 +95,42 @@ impl<'a> Assets<'a> {
         if let Some(known) = self.meshes.get(&key) {
             return known.clone();
         }
-        let appearance = match scale {
-            DVec3::ONE => mesh::read_with(&path, part, self),
-            _ => self.scaled_mesh(path, part, DVec3::ONE).map(|whole| mesh::scaled(&whole, scale)),
-        };
+        let appearance = self.new_mesh(&path, part, scale);
         self.meshes.insert(key, appearance.clone());
         appearance
+    }
+
+    fn new_mesh(&mut self, path: &Path, part: Option<&str>, scale: DVec3) -> Result<Appearance> {
+        let fail = |cause| Error::new(path, cause);
+        // Once the total is over its limit, no further file is read.
+        self.triangles.add(0).map_err(fail)?;
+        let whole = match scale {
+            DVec3::ONE => mesh::read_with(path, part, self)?,
+            _ => self.scaled_mesh(path.to_owned(), part, DVec3::ONE)?,
+        };
+        self.triangles.add_triangles(&whole).map_err(fail)?;
+        Ok(if scale == DVec3::ONE { whole } else { mesh::scaled(&whole, scale) })
     }
 
     /// The image that the file `from` names. One that is missing or damaged is only a warning.
     pub(crate) fn texture(&mut self, name: &str, from: &Path) -> Option<Arc<Texture>> {
         let found = self.resolver.resolve(name, from);
         let texture = match found.or_else(|cause| moved_texture(name, from).ok_or(cause)) {
-            Ok(path) => {
-                let entry = self.textures.entry(path);
-                entry.or_insert_with_key(|path| texture::read(path).map(Arc::new)).clone()
-            }
+            Ok(path) => self.textures.get(&path).cloned().unwrap_or_else(|| {
+                let texture = text::read_bytes(&path).and_then(|bytes| self.decode(&bytes, &path));
+                self.textures.insert(path, texture.clone());
+                texture
+            }),
             Err(cause) => Err(Error::new(from, cause)),
         };
         texture.map_err(|error| self.warn(error.about("a texture is left out"))).ok()
+    }
+
+    /// The image in these bytes of the file at `path`.
+    pub(crate) fn decode(&mut self, bytes: &[u8], path: &Path) -> Result<Arc<Texture>> {
+        let [width, height] = texture::size(bytes, path)?;
+        self.pixels.add(width * height).map_err(|cause| Error::new(path, cause))?;
+        texture::decode(bytes, path).map(Arc::new)
     }
 
     /// Gives the material the named image, with holes where that is see-through.

@@ -12,6 +12,7 @@ pub mod mesh;
 mod resolver;
 mod scalar;
 pub mod sdf;
+mod tally;
 pub mod text;
 pub mod texture;
 pub mod urdf;
@@ -20,3 +21,4 @@ mod xml;
 
 pub use error::{Error, Result, quoted};
 pub use resolver::Resolver;
+pub use tally::Tally;

@@ -41,8 +41,9 @@ impl Resolver {
 
     /// Also looks where the variables of ROS and Gazebo point, and in `~/.gazebo/models`.
     pub fn with_environment(package_paths: Vec<PathBuf>) -> Resolver {
-        let listed = |name| env::split_paths(&env::var_os(name).unwrap_or_default()).collect();
-        let listed = |name| -> Vec<PathBuf> { listed(name) };
+        let listed = |name| -> Vec<PathBuf> {
+            env::split_paths(&env::var_os(name).unwrap_or_default()).collect()
+        };
         let shares = listed("AMENT_PREFIX_PATH").into_iter().map(|prefix| prefix.join("share"));
         let installed_paths = shares
             .chain(FOLDER_VARIABLES.into_iter().flat_map(listed))

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, quoted};
 /// The largest description (YAML, URDF, xacro, SDF) or table that [`read`] takes.
 const MAX_TEXT_BYTES: u64 = 256 << 20;
 /// The largest mesh, image, elevation model or cloud.
-const MAX_DATA_BYTES: u64 = 4 << 30;
+pub(crate) const MAX_DATA_BYTES: u64 = 4 << 30;
 
 /// Reads UTF-8, UTF-16 or Latin-1, with or without a byte order mark. Every line ends in `\n`.
 pub fn read(path: &Path) -> Result<String> {
@@ -33,7 +33,7 @@ fn read_limited(path: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
         return Err(Error::new(path, format!("is {kind}, not a file")));
     }
     if metadata.len() > limit_bytes {
-        let (size, limit) = (metadata.len() >> 20, limit_bytes >> 20);
+        let (size, limit) = (metadata.len().div_ceil(1 << 20), limit_bytes >> 20);
         return Err(Error::new(path, format!("has {size} MiB; the limit is {limit} MiB")));
     }
     fs::read(path).map_err(unreadable)

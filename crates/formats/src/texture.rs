@@ -5,7 +5,7 @@ use std::path::Path;
 
 use headland_model::appearance::Texture;
 use headland_model::geometry::Vec3;
-use image::{DynamicImage, ImageReader, Limits};
+use image::{DynamicImage, ImageError, ImageReader, Limits};
 
 use crate::error::{Error, Result};
 use crate::text;
@@ -22,8 +22,23 @@ pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<Texture> {
     Ok(Texture { width: image.width(), height: image.height(), texels })
 }
 
-/// Goes by the content, since exporters often get the extension wrong.
+/// How many pixels an image has, by its header.
+pub fn pixel_count(path: &Path) -> Result<usize> {
+    size(&text::read_bytes(path)?, path).map(|[width, height]| width * height)
+}
+
+/// The width and height that the header claims.
+pub(crate) fn size(bytes: &[u8], path: &Path) -> Result<[usize; 2]> {
+    let size = reader(bytes, path)?.into_dimensions().map_err(|error| refusal(error, path))?;
+    Ok([size.0 as usize, size.1 as usize])
+}
+
 pub(crate) fn decode_image(bytes: &[u8], path: &Path) -> Result<DynamicImage> {
+    reader(bytes, path)?.decode().map_err(|error| refusal(error, path))
+}
+
+/// Goes by the content, since exporters often get the extension wrong.
+fn reader<'a>(bytes: &'a [u8], path: &Path) -> Result<ImageReader<Cursor<&'a [u8]>>> {
     let mut reader = ImageReader::new(Cursor::new(bytes))
         .with_guessed_format()
         .map_err(|error| Error::new(path, error))?;
@@ -33,14 +48,18 @@ pub(crate) fn decode_image(bytes: &[u8], path: &Path) -> Result<DynamicImage> {
     let mut limits = Limits::default();
     limits.max_image_width = Some(MAX_SIDE_PIXELS);
     limits.max_image_height = Some(MAX_SIDE_PIXELS);
-    limits.max_alloc = Some(4 * u64::from(MAX_SIDE_PIXELS).pow(2));
+    limits.max_alloc = Some(8 * u64::from(MAX_SIDE_PIXELS).pow(2));
     reader.limits(limits);
-    reader.decode().map_err(|error| match error {
-        image::ImageError::Limits(_) => {
+    Ok(reader)
+}
+
+fn refusal(error: ImageError, path: &Path) -> Error {
+    match error {
+        ImageError::Limits(_) => {
             Error::new(path, format!("is over the limit of {MAX_SIDE_PIXELS} pixels a side"))
         }
         _ => Error::new(path, format!("is a damaged image: {error}")),
-    })
+    }
 }
 
 /// Linear RGB from a colour as a screen shows it (IEC 61966-2-1).

@@ -14,7 +14,10 @@ use quick_xml::events::{BytesStart, Event};
 use crate::error::{Error, Result};
 use crate::text;
 
-pub(crate) const MAX_DEPTH: usize = 100;
+const MAX_DEPTH: usize = 100;
+/// Those that open and those that close.
+const MAX_TAGS: usize = 20_000_000;
+const MAX_ATTRIBUTES: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Element {
@@ -32,6 +35,9 @@ pub(crate) enum Node {
 }
 
 pub(crate) fn parse(text: &str, path: &Path) -> Result<Element> {
+    if text.len() > MAX_TAGS && text.bytes().filter(|&byte| byte == b'<').count() > MAX_TAGS {
+        return Err(Error::new(path, format!("is over the limit of {MAX_TAGS} XML tags")));
+    }
     let mut builder = Builder { path: path.into(), line: 1, open: Vec::new(), root: None };
     let mut reader = Reader::from_str(text);
     reader.config_mut().allow_dangling_amp = true;
@@ -88,8 +94,9 @@ impl Builder {
         }
         let mut attributes = Vec::new();
         for attribute in tag.html_attributes() {
-            if attributes.len() == 1000 {
-                return Err(self.malformed("an element has over 1000 attributes"));
+            if attributes.len() == MAX_ATTRIBUTES {
+                let cause = format!("an element is over the limit of {MAX_ATTRIBUTES} attributes");
+                return Err(Error::at(&self.path, self.line, cause));
             }
             let attribute = attribute.map_err(|error| self.malformed(error))?;
             let raw = String::from_utf8_lossy(&attribute.value).replace(['\n', '\t', '\r'], " ");
@@ -219,11 +226,20 @@ impl Element {
     }
 
     pub(crate) fn flag_at(&self, path: &str) -> bool {
-        self.text_at(path).is_some_and(|text| text == "1" || text.eq_ignore_ascii_case("true"))
+        self.text_at(path).and_then(truth) == Some(true)
     }
 
+    /// An attribute that is true or false. One that is absent or empty is false.
+    pub(crate) fn flag(&self, name: &str) -> Result<bool> {
+        let text = self.attribute(name).map(str::trim).filter(|text| !text.is_empty());
+        text.map_or(Some(false), truth)
+            .ok_or_else(|| self.error(format!("`{name}` of <{}> must be true or false", self.name)))
+    }
+
+    /// As in Gazebo, a comma may stand between a number and the space after it.
     pub(crate) fn text_numbers<const N: usize>(&self) -> Result<[f64; N]> {
-        text::numbers(self.text()).map_err(|cause| self.error(format!("<{}>: {cause}", self.name)))
+        text::numbers(&self.text().replace(", ", " "))
+            .map_err(|cause| self.error(format!("<{}>: {cause}", self.name)))
     }
 
     pub(crate) fn numbers_at<const N: usize>(&self, path: &str) -> Result<Option<[f64; N]>> {
@@ -266,6 +282,14 @@ impl Element {
             }
         }
         writeln!(out, "{:indent$}</{}>", "", self.name)
+    }
+}
+
+fn truth(text: &str) -> Option<bool> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "1" => Some(true),
+        "false" | "0" => Some(false),
+        _ => None,
     }
 }
 

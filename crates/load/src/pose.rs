@@ -1,11 +1,11 @@
 //! A pose as files give it.
 
 use headland_model::bound;
+use headland_model::bounds::coordinate;
 use headland_model::geometry::{DVec3, Pose, rotation_from_rpy, rpy_from_rotation};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-bound!(pub(crate) coordinate, "within 10,000 km of the origin", |x| x.abs() <= 1e7);
 bound!(pub(crate) length, "from 0.001 to 100,000", |x| (1e-3..=1e5).contains(&x));
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]

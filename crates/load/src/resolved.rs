@@ -40,7 +40,7 @@ pub(crate) fn of(document: &Node) -> Result<Resolved> {
     }
 
     for (index, entry) in document.get("robots").map(Node::children).unwrap_or_default() {
-        let entry = if entry.is_scalar() { entry.clone().under("model") } else { entry.clone() };
+        let entry = entry.or_under("model");
         let usual = entry.get("urdf").is_none().then(|| Node::scalar("polibot", &entry.place));
         let model = entry.get("model").cloned().or(usual).unwrap_or(Node::empty(&entry.place));
         let robot = Kind::Robot.resolve(&model, &context)?.overlaid(&entry)?;

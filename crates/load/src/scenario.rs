@@ -19,6 +19,7 @@ use crate::context::Context;
 use crate::loader::{self, Built};
 use crate::robot::RobotFile;
 use crate::schema::{Both, Named};
+use crate::soil::{self, SoilFile};
 use crate::source::{self, Kind};
 use crate::world::WorldFile;
 use crate::yaml::{Located, Node, Place, choices, keys_of};
@@ -98,18 +99,18 @@ fn kind_of(document: &Node) -> Kind {
     let has = |keys: &[&str]| document.keys().any(|key| keys.contains(&key));
     let base = document.get("base").and_then(|base| base.text().ok());
     let is_based_on = |kind: Kind| kind.names().any(|name| Some(name) == base);
+    let has_own = |keys: &[&str]| {
+        let shared = ["base", "package_paths", "controllers", "name", "colour"];
+        document.keys().any(|key| keys.contains(&key) && !shared.contains(&key))
+    };
     match () {
         () if has(&["robots", "world", "seed", "duration_s", "step_s", "rates", "faults"]) => {
             Kind::Scenario
         }
-        () if has(&["urdf", "drive"]) || is_based_on(Kind::Robot) => Kind::Robot,
-        () if has(&["n", "kphi_kn", "cohesion_kpa", "friction_angle_deg"])
-            || is_based_on(Kind::Soil) =>
-        {
-            Kind::Soil
-        }
-        () if has(&["terrain", "objects", "vineyard", "orchard", "sdf", "base"]) => Kind::World,
-        () if has(&["kind"]) => Kind::Sensor,
+        () if has_own(keys_of::<RobotFile>()) || is_based_on(Kind::Robot) => Kind::Robot,
+        () if has_own(keys_of::<SoilFile>()) || is_based_on(Kind::Soil) => Kind::Soil,
+        () if has(&["kind"]) || is_based_on(Kind::Sensor) => Kind::Sensor,
+        () if has_own(keys_of::<WorldFile>()) || has(&["base"]) => Kind::World,
         () => Kind::Scenario,
     }
 }
@@ -133,6 +134,9 @@ pub(crate) fn load(
 ) -> Result<Loaded> {
     let document = overridden(document, overrides)?;
     let (file, rest) = document.split::<ScenarioFile>(keys_of::<Settings>())?;
+    if file.robots.len() > MAX_ROBOTS {
+        return Err(document.at("robots").error(format!("there are over {MAX_ROBOTS} robots")));
+    }
     let (seed, step) = (file.seed.unwrap_or(1), nanos(file.step_s.unwrap_or(0.001)));
     let step_rate_hz = 1.0 / seconds(step);
     let settings = settings(&rest, step_rate_hz)?;
@@ -141,16 +145,15 @@ pub(crate) fn load(
     let world = file.world.unwrap_or_else(|| Node::scalar("vineyard", &document.place));
     let world = loader::world(&world, file.world_seed.unwrap_or(seed), built, &mut context)?;
 
-    if file.robots.len() > MAX_ROBOTS {
-        return Err(document.at("robots").error(format!("there are over {MAX_ROBOTS} robots")));
-    }
     let controllers = file.controllers.map(|node| node.under("controllers"));
     let is_fleet = file.robots.len() > 1;
     let stage =
         Stage { world: &world, rates: &settings.rates, step_rate_hz, is_fleet, controllers };
     let mut actors: Vec<Actor> = Vec::new();
     for entry in &file.robots {
-        actors.push(stage.actor(entry, &actors, &mut context)?);
+        let actor = stage.actor(entry, &actors, &mut context)?;
+        soil::check_footprint(&actor, &world, entry)?;
+        actors.push(actor);
     }
     check_frames(&settings, &actors, &document, &mut context)?;
     for fault in &file.faults {

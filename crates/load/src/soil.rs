@@ -4,7 +4,10 @@ use std::path::Path;
 
 use headland_model::bound;
 use headland_model::bounds::{fraction, non_negative, positive};
+use headland_model::robot::{Roller, Track};
+use headland_model::scenario::Actor;
 use headland_model::soil::{Bekker, Soil};
+use headland_model::world::World;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -12,6 +15,8 @@ use crate::Result;
 use crate::context::Context;
 use crate::source::Kind;
 use crate::yaml::Node;
+
+const MAX_CELLS_UNDER_TREADS: f64 = 1e7;
 
 bound!(exponent, "from 0.05 to 3", |x| (0.05..=3.0).contains(&x));
 bound!(angle, "from 0 to under 90", |x| (0.0..90.0).contains(&x));
@@ -66,4 +71,26 @@ pub(crate) fn load(node: &Node, friction: f64, context: &Context) -> Result<Soil
         density_kgpm3: file.density_kgpm3.unwrap_or(1500.0),
         colour: file.colour.map_or(rigid.colour, |rgb| rgb.map(|x| x as f32).into()),
     })
+}
+
+/// Each step visits the cells of soft soil under a robot's wheels and tracks.
+pub(crate) fn check_footprint(actor: &Actor, world: &World, entry: &Node) -> Result<()> {
+    let (drive, poses) = (&actor.robot.drive, actor.robot.tree.root_from_links(|_| 0.0));
+    let track_m2 = |track: &Track| {
+        let end_m = |it: &Roller, way: f64| (poses[it.link] * it.centre_m).x * way + it.radius_m;
+        let reach_m = |way| track.rollers.iter().map(|it| end_m(it, way)).fold(f64::MIN, f64::max);
+        (reach_m(1.0) + reach_m(-1.0)) * track.tread.width_m
+    };
+    let wheels_m2 = drive.wheels.iter().map(|wheel| 2.0 * wheel.radius_m * wheel.tread.width_m);
+    let area_m2: f64 = wheels_m2.chain(drive.tracks.iter().map(track_m2)).sum();
+    let cells = area_m2 / world.rut_cell_m.powi(2);
+    if cells > MAX_CELLS_UNDER_TREADS && actor.fidelity.has_forces() && world.soils.has_soft_soil()
+    {
+        return Err(entry.error(format!(
+            "the treads of `{}` cover {area_m2:.1} m², which is over the limit of \
+             {MAX_CELLS_UNDER_TREADS} cells of soil: check their sizes, or raise `terrain.cell_m`",
+            actor.name
+        )));
+    }
+    Ok(())
 }

@@ -93,13 +93,13 @@ impl Spawn<'_> {
         if at_m.z < world.relief.height_m(at_m.truncate()) + SET_DOWN_M {
             pose = PoseFile { z_m: None, roll_deg: 0.0, pitch_deg: 0.0, ..pose };
         }
-        let mut entry =
-            if entry.is_scalar() { entry.clone().under("model") } else { entry.clone() };
+        let mut entry = entry.or_under("model");
         entry.take("pose");
         let placed = Node::of(&json!({"name": self.name, "pose": pose}), &entry.place);
         let (rates, step_rate_hz) = (&model.settings.rates, 1.0 / seconds(model.step));
         let stage = Stage { world, rates, step_rate_hz, is_fleet: true, controllers: None };
-        let mut actor: Actor = stage.actor(&entry.overlaid(&placed)?, &[], context)?;
+        let mut actor: Actor = stage.actor(&entry.clone().overlaid(&placed)?, &[], context)?;
+        crate::soil::check_footprint(&actor, world, &entry)?;
         if !actor.fidelity.has_forces() {
             let yaw_rad = pose.yaw_deg.to_radians();
             actor.start = Start::OnGround { at_m: at_m.truncate(), yaw_rad };

@@ -2,12 +2,23 @@
 
 use std::sync::Arc;
 
-use crate::geometry::{Pose, Shape, Vec3};
+use crate::geometry::{Collider, Pose, Shape, Vec3};
 
 /// Everything visible of one object or link. Objects that share an `Arc` of it are instances.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Appearance {
     pub visuals: Vec<Visual>,
+}
+
+impl Appearance {
+    /// The same shapes, to be hit instead of seen.
+    pub fn colliders(&self) -> Vec<Collider> {
+        let collider = |visual: &Visual| Collider {
+            shape: visual.shape.clone(),
+            owner_from_shape: visual.owner_from_shape,
+        };
+        self.visuals.iter().map(collider).collect()
+    }
 }
 
 /// One shape in one material. Every triangle has two sides.

@@ -70,3 +70,17 @@ macro_rules! bound {
 bound!(pub positive, "greater than 0", |x| x > 0.0);
 bound!(pub non_negative, "0 or more", |x| x >= 0.0);
 bound!(pub fraction, "from 0 to 1", |x| (0.0..=1.0).contains(&x));
+bound!(pub coordinate, "within 10,000,000 m of the origin", |x| x.abs() <= 1e7);
+
+/// Reads a list of at most `MOST` items.
+pub fn at_most<'de, const MOST: usize, D: Deserializer<'de>, T: Deserialize<'de>>(
+    reader: D,
+) -> Result<Vec<T>, D::Error> {
+    let items = Vec::deserialize(reader)?;
+    match items.len() {
+        count if count > MOST => {
+            Err(D::Error::custom(format!("must list at most {MOST}, not {count}")))
+        }
+        _ => Ok(items),
+    }
+}

@@ -139,6 +139,7 @@ impl Fault {
         if matches!(self.kind, FaultKind::Jump | FaultKind::RtkLoss) && !is_gnss {
             return Err(format!("a `{}` fault needs a GNSS receiver", self.kind.name()));
         }
+        actor.sensors[index].check_backlog(self.delay_s.unwrap_or(0.0))?;
         Ok(index)
     }
 

@@ -33,7 +33,7 @@ impl Side {
 bound!(length, "from 0.1 to 50", |x| (0.1..=50.0).contains(&x));
 bound!(radius, "from 0.05 to 5", |x| (0.05..=5.0).contains(&x));
 bound!(speed, "over 0 and at most 10", |x| x > 0.0 && x <= 10.0);
-bound!(coordinate, "within 100 km of the origin", |x| x.abs() <= 1e5);
+bound!(coordinate, "within 100,000 m of the origin", |x| x.abs() <= 1e5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::appearance::Appearance;
-use crate::geometry::{Collider, DMat3, DVec3, Pose};
+use crate::geometry::{Bounds, Collider, DMat3, DVec3, Pose};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tree {
@@ -78,6 +78,17 @@ impl Default for Inertial {
 }
 
 impl Inertial {
+    /// A box of even density.
+    pub fn solid_box(mass_kg: f64, bounds: Bounds) -> Inertial {
+        let squares_m2 = bounds.size_m() * bounds.size_m();
+        let moments_kgm2 = (squares_m2.element_sum() - squares_m2) * mass_kg / 12.0;
+        Inertial {
+            mass_kg,
+            centre_m: bounds.centre_m(),
+            inertia_kgm2: DMat3::from_diagonal(moments_kgm2),
+        }
+    }
+
     /// The same body described in another frame.
     pub fn transformed(&self, new_from_old: Pose) -> Inertial {
         let rotation = DMat3::from_quat(new_from_old.rotation);
@@ -168,5 +179,13 @@ impl Tree {
         placed.fold(Inertial::default(), |sum, (link, root_from_link)| {
             sum.joined(&link.inertial.transformed(root_from_link))
         })
+    }
+}
+
+impl Link {
+    /// Round what it hits with, or else round what is seen of it. `None` if it has no shapes.
+    pub fn bounds(&self) -> Option<Bounds> {
+        let seen = || Bounds::of_all(&self.appearance.colliders(), Pose::IDENTITY);
+        Bounds::of_all(&self.colliders, Pose::IDENTITY).or_else(seen)
     }
 }

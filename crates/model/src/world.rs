@@ -7,6 +7,10 @@ use crate::geometry::{Collider, DVec2, DVec3, Motion, Pose};
 use crate::relief::Relief;
 use crate::soil::{Soil, SoilEffects, SoilMap};
 
+pub const STANDARD_GRAVITY_MPS2: f64 = 9.80665;
+/// The strongest that a world may have.
+pub const MAX_GRAVITY_MPS2: f64 = 100.0;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct World {
     pub origin: Geodetic,
@@ -72,7 +76,7 @@ impl Default for World {
                 longitude_deg: 18.34581509,
                 altitude_m: 0.0,
             },
-            gravity_mps2: 9.80665,
+            gravity_mps2: STANDARD_GRAVITY_MPS2,
             relief: Relief::flat(DVec2::splat(100.0)),
             soils: SoilMap::uniform(Soil::rigid(0.9)),
             soil_effects: SoilEffects::default(),

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use headland_model::appearance::{Appearance, Material, Visual};
-use headland_model::bounds::{fraction, non_negative};
+use headland_model::bounds::{at_most, coordinate, fraction, non_negative};
 use headland_model::geometry::{Collider, DVec2, DVec3, Pose, Shape, Vec3};
 use headland_model::random::Stream;
 use headland_model::relief::Relief;
@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::planting::upright;
-use crate::scatter::{Area, KeepOut, TooCrowded, count, size};
+use crate::scatter::{Area, KeepOut, MAX_KEEP_OUTS, TooCrowded, count, size};
 
 /// Obstacles reach this share of their width into the ground, so that none hovers on a slope.
 const BURIED: f64 = 0.3;
@@ -31,8 +31,10 @@ pub struct ObstacleFieldSpec {
     #[serde(deserialize_with = "count")]
     pub count: u32,
     /// The south-west corner of the rectangle that holds the obstacles' centres.
+    #[serde(deserialize_with = "coordinate")]
     pub min_m: [f64; 2],
     /// Its north-east corner.
+    #[serde(deserialize_with = "coordinate")]
     pub max_m: [f64; 2],
     /// The least and greatest width: a cylinder's diameter, or a box's diagonal.
     #[serde(deserialize_with = "size")]
@@ -46,6 +48,7 @@ pub struct ObstacleFieldSpec {
     /// The narrowest passage between two obstacles.
     #[serde(deserialize_with = "non_negative")]
     pub min_gap_m: f64,
+    #[serde(deserialize_with = "at_most::<MAX_KEEP_OUTS, _, _>")]
     pub keep_out: Vec<KeepOut>,
 }
 

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use headland_model::appearance::{Appearance, Class, Material};
-use headland_model::bounds::fraction;
+use headland_model::bounds::{at_most, coordinate, fraction};
 use headland_model::geometry::{Collider, DVec2, Mesh, Pose, Vec3};
 use headland_model::random::{Draws, Stream};
 use headland_model::relief::Relief;
@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::planting::upright;
-use crate::scatter::{Area, KeepOut, TooCrowded, count, size};
+use crate::scatter::{Area, KeepOut, MAX_KEEP_OUTS, TooCrowded, count, size};
 use crate::{Scatter, visual};
 
 /// Rocks come in this many sizes, and this many shapes of each, so that they can be instances.
@@ -28,8 +28,10 @@ pub struct RocksSpec {
     #[serde(deserialize_with = "count")]
     pub count: u32,
     /// The south-west corner of the rectangle that holds the rocks. By default the field's.
+    #[serde(deserialize_with = "coordinate")]
     pub min_m: Option<[f64; 2]>,
     /// Its north-east corner.
+    #[serde(deserialize_with = "coordinate")]
     pub max_m: Option<[f64; 2]>,
     /// The least and greatest width. The number wider than D falls as 1 / D².
     #[serde(deserialize_with = "size")]
@@ -37,6 +39,7 @@ pub struct RocksSpec {
     /// Linear RGB.
     #[serde(deserialize_with = "fraction")]
     pub colour: [f64; 3],
+    #[serde(deserialize_with = "at_most::<MAX_KEEP_OUTS, _, _>")]
     pub keep_out: Vec<KeepOut>,
 }
 

@@ -10,6 +10,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 const THROWS: u32 = 2000;
+/// Each throw is tried against all of them.
+pub(crate) const MAX_KEEP_OUTS: usize = 10_000;
 
 bound!(pub(crate) count, "at most 100000", |x| x <= 100_000.0);
 bound!(pub(crate) size, "from 0.01 to 100", |x| (0.01..=100.0).contains(&x));

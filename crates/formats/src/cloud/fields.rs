@@ -8,6 +8,8 @@ use super::{Cloud, Header};
 use crate::error::{Error, Result, quoted};
 use crate::scalar::Scalar;
 
+const MAX_POINTS: usize = 500_000_000;
+
 pub(super) struct Field {
     pub name: String,
     pub scalar: Scalar,
@@ -146,8 +148,11 @@ impl Gatherer {
 }
 
 pub(super) fn check_count(claimed: usize, held: usize) -> std::result::Result<(), String> {
-    match claimed <= held {
-        true => Ok(()),
-        false => Err(format!("its header claims {claimed} points, but it holds {held}")),
+    if claimed > held {
+        Err(format!("its header claims {claimed} points, but it holds {held}"))
+    } else if claimed > MAX_POINTS {
+        Err(format!("its {claimed} points are over the limit of {MAX_POINTS}"))
+    } else {
+        Ok(())
     }
 }

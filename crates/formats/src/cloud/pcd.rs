@@ -90,8 +90,8 @@ fn unpacked_rows(bytes: &[u8], widths: &[usize], count: usize) -> Outcome<Vec<u8
     let (sizes, packed) = bytes.split_at_checked(8).ok_or(damaged)?;
     let [packed_size, size] = [0, 4].map(|at| Scalar::U32.read(&sizes[at..]) as usize);
     let row_size: usize = widths.iter().sum();
+    check_count(count, size / row_size)?;
     let columns = packed.get(..packed_size).and_then(|packed| lzf(packed, size)).ok_or(damaged)?;
-    check_count(count, columns.len() / row_size)?;
     let mut rows = Vec::with_capacity(count * row_size);
     for row in 0..count {
         let mut start = 0;

@@ -50,7 +50,7 @@ pub fn read(path: &Path, warnings: &mut Vec<String>) -> Result<Elevation> {
     let mut raster = match text::extension(path).as_str() {
         "tif" | "tiff" => geotiff::parse(&bytes).map_err(|cause| Error::new(path, cause))?,
         "asc" | "txt" | "grd" => ascii::parse(&text::decode(bytes, path)?, path, warnings)?,
-        "png" | "jpg" | "jpeg" => image(&bytes, path)?,
+        _ if is_image(path) => image(&bytes, path)?,
         _ => {
             return Err(Error::new(path, "is not an elevation model: expected .tif, .asc or .png"));
         }
@@ -87,10 +87,13 @@ fn check_size(columns: usize, rows: usize) -> std::result::Result<(), String> {
 }
 
 fn image(bytes: &[u8], path: &Path) -> Result<Raster> {
-    let image = texture::decode_image(bytes, path)?;
-    let (columns, rows) = (image.width() as usize, image.height() as usize);
+    let [columns, rows] = texture::size(bytes, path)?;
     check_size(columns, rows).map_err(|cause| Error::new(path, cause))?;
-    let heights_m = image.into_luma16().iter().map(|&grey| f32::from(grey) / 65_535.0).collect();
+    let heights_m = texture::decode_image(bytes, path)?
+        .into_luma16()
+        .iter()
+        .map(|&grey| f32::from(grey) / 65_535.0)
+        .collect();
     Ok(Raster { columns, rows, heights_m, placement: None })
 }
 
@@ -119,4 +122,9 @@ pub fn fill_gaps(heights_m: &mut [f32], columns: usize) -> usize {
         }
     }
     gaps
+}
+
+/// Whether the file is a picture, whose heights have no unit.
+pub fn is_image(path: &Path) -> bool {
+    matches!(text::extension(path).as_str(), "png" | "jpg" | "jpeg")
 }

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use headland_model::appearance::{Appearance, Visual};
+use headland_model::appearance::Appearance;
 use headland_model::geometry::{Collider, DMat3, DVec3, Mesh, Pose, Shape};
 
 use crate::assets::{Assets, Host};
@@ -58,11 +58,7 @@ pub(crate) fn read_with(
 
 /// The same shapes, to be hit instead of seen.
 pub fn colliders(appearance: &Appearance) -> Vec<Collider> {
-    let collider = |visual: &Visual| Collider {
-        shape: visual.shape.clone(),
-        owner_from_shape: visual.owner_from_shape,
-    };
-    appearance.visuals.iter().map(collider).collect()
+    appearance.colliders()
 }
 
 /// What [`read`] gave, stretched along its owner's axes. A negative factor mirrors it.

@@ -152,6 +152,8 @@ fn read_library(
             "map_d" => {
                 let mask = assets.texture(map_file(rest), path);
                 if let (Some(mask), Some(texture)) = (mask, &mut material.texture) {
+                    let copied = assets.pixels.add(texture.texels.len());
+                    copied.map_err(|cause| Error::at(path, line, cause))?;
                     cut_out(texture, &mask);
                     material.alpha_cutoff = Some(0.5);
                 }

@@ -16,14 +16,21 @@ pub(crate) fn pose(owner: &Element) -> Result<Pose> {
     let Some(tag) = owner.child("pose").filter(|tag| !tag.text().is_empty()) else {
         return Ok(Pose::IDENTITY);
     };
-    let (position_m, rotation) = if tag.attribute("rotation_format") == Some("quat_xyzw") {
-        let [x, y, z, rest @ ..] = tag.text_numbers::<7>()?;
-        (DVec3::new(x, y, z), DQuat::from_array(rest).normalize())
-    } else {
-        let [x, y, z, rest @ ..] = tag.text_numbers::<6>()?;
-        let in_degrees = matches!(tag.attribute("degrees"), Some("true" | "1"));
-        let rpy_rad = if in_degrees { rest.map(f64::to_radians) } else { rest };
-        (DVec3::new(x, y, z), rotation_from_rpy(rpy_rad.into()))
+    let (position_m, rotation) = match tag.attribute("rotation_format").map_or("", str::trim) {
+        "" | "euler_rpy" => {
+            let [x, y, z, rest @ ..] = tag.text_numbers::<6>()?;
+            let rpy_rad = if tag.flag("degrees")? { rest.map(f64::to_radians) } else { rest };
+            (DVec3::new(x, y, z), rotation_from_rpy(rpy_rad.into()))
+        }
+        "quat_xyzw" => {
+            let [x, y, z, rest @ ..] = tag.text_numbers::<7>()?;
+            (DVec3::new(x, y, z), DQuat::from_array(rest).normalize())
+        }
+        other => {
+            let cause =
+                format!("the rotation format {} is not euler_rpy or quat_xyzw", quoted(other));
+            return Err(tag.error(cause));
+        }
     };
     if !rotation.is_normalized() {
         return Err(tag.error("<pose> has a quaternion of no length"));
@@ -34,7 +41,7 @@ pub(crate) fn pose(owner: &Element) -> Result<Pose> {
     Ok(Pose::from_parts(position_m, rotation))
 }
 
-pub(super) fn relative_to(owner: &Element) -> Option<&str> {
+pub(crate) fn relative_to(owner: &Element) -> Option<&str> {
     owner.child("pose")?.attribute("relative_to").filter(|name| !name.is_empty())
 }
 
@@ -72,7 +79,9 @@ impl Frames {
     pub(super) fn locate(&self, frame: &Frame, user: &Element) -> Result<Pose> {
         let mut steps = 0;
         self.frame(frame, &mut steps).ok_or_else(|| match steps {
-            MAX_CHAIN.. => user.error("poses are relative to each other in a circle"),
+            steps if steps > MAX_CHAIN => user.error(format!(
+                "poses are relative to each other in a circle, or through over {MAX_CHAIN} frames"
+            )),
             _ => user.error(format!("the frame {} is not defined", quoted(&frame.parent))),
         })
     }
@@ -87,12 +96,12 @@ impl Frames {
     }
 
     fn name(&self, name: &str, steps: &mut usize) -> Option<Pose> {
-        *steps += 1;
-        if *steps >= MAX_CHAIN {
-            return None;
-        }
         if matches!(name, "" | "world" | "__model__") {
             return Some(Pose::IDENTITY);
+        }
+        *steps += 1;
+        if *steps > MAX_CHAIN {
+            return None;
         }
         if let Some(frame) = self.named.get(name) {
             return self.frame(frame, steps);

@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
 use headland_model::appearance::{Material, Visual};
-use headland_model::geometry::{DVec2, DVec3, Mesh, Pose, Shape, Vec2, Vec3};
+use headland_model::geometry::{Bounds, DVec2, DVec3, Mesh, Pose, Shape, Vec2, Vec3};
 
 use super::ground::facing;
 use crate::assets::Assets;
@@ -15,11 +15,17 @@ use crate::xml::Element;
 const MAX_SIZE_M: f64 = 1e6;
 const MAX_POLYLINE_POINTS: usize = 10_000;
 const SEGMENTS: u32 = 24;
+/// The one length whose default is not 1 m.
+const USUAL_CAPSULE_RADIUS_M: f64 = 0.5;
 
 /// The shapes of a `<visual>` or `<collision>` that lies at `pose` in its link.
 pub(super) fn read(owner: &Element, pose: Pose, assets: &mut Assets) -> Result<Vec<Visual>> {
     let mut visuals = Vec::new();
-    for tag in owner.required_child("geometry")?.elements() {
+    let geometry = owner.required_child("geometry")?;
+    if let Some(second) = geometry.children("polyline").nth(1) {
+        assets.warn(second.error("each <polyline> is solid: none is a hole in another"));
+    }
+    for tag in geometry.elements() {
         if tag.name == "mesh" {
             visuals.extend(mesh(tag, assets)?);
         } else if let Some(shape) = primitive(tag, assets)? {
@@ -36,18 +42,13 @@ pub(super) fn read(owner: &Element, pose: Pose, assets: &mut Assets) -> Result<V
 fn mesh(tag: &Element, assets: &mut Assets) -> Result<Vec<Visual>> {
     let scale = tag.numbers_at("scale")?.map_or(DVec3::ONE, DVec3::from);
     let part = tag.text_at("submesh/name").filter(|&name| name != "__default__");
-    let mut visuals = assets.mesh(tag, tag.required_child("uri")?.text(), part, scale)?.visuals;
+    let mut found = assets.mesh(tag, tag.required_child("uri")?.text(), part, scale)?;
     if part.is_some() && tag.flag_at("submesh/center") {
-        let (mut low_m, mut high_m) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-        for visual in &visuals {
-            let Shape::Mesh(mesh) = &visual.shape else { continue };
-            for point_m in mesh.positions_m.iter().map(|p| visual.owner_from_shape * p.as_dvec3()) {
-                (low_m, high_m) = (low_m.min(point_m), high_m.max(point_m));
-            }
-        }
-        visuals.iter_mut().for_each(|v| v.owner_from_shape.translation -= low_m.midpoint(high_m));
+        let bounds = Bounds::of_all(&found.colliders(), Pose::IDENTITY);
+        let centre_m = bounds.map_or(DVec3::ZERO, Bounds::centre_m);
+        found.visuals.iter_mut().for_each(|visual| visual.owner_from_shape.translation -= centre_m);
     }
-    Ok(visuals)
+    Ok(found.visuals)
 }
 
 /// Lengths that default to 1 m, as in the specification.
@@ -63,7 +64,10 @@ pub(super) fn sizes<const N: usize>(tag: &Element, name: &str) -> Result<[f64; N
 
 /// `None` for a shape of no size, and for one that is not supported.
 fn primitive(tag: &Element, assets: &mut Assets) -> Result<Option<Shape>> {
-    let ([radius_m], [length_m]) = (sizes(tag, "radius")?, sizes(tag, "length")?);
+    let ([mut radius_m], [length_m]) = (sizes(tag, "radius")?, sizes(tag, "length")?);
+    if tag.name == "capsule" && tag.text_at("radius").is_none() {
+        radius_m = USUAL_CAPSULE_RADIUS_M;
+    }
     let shape = match tag.name.as_str() {
         "box" => Shape::Box { size_m: sizes(tag, "size")?.into() },
         "plane" => Shape::Box { size_m: DVec2::from(sizes(tag, "size")?).extend(0.001) },

@@ -1,5 +1,7 @@
 //! Planes and heightmaps, of which one becomes the terrain.
 
+use std::path::{Path, PathBuf};
+
 use headland_model::geometry::{DQuat, DVec2, DVec3, Pose};
 use headland_model::relief::HeightGrid;
 
@@ -27,8 +29,9 @@ pub struct Ground {
 pub(super) struct Surface {
     tag: Element,
     link_from_surface: Pose,
-    /// In the surface's own frame.
-    ground: Ground,
+    /// A heightmap's file, which is read only if it becomes the ground. `None` for a plane.
+    file: Option<PathBuf>,
+    friction: Option<f64>,
 }
 
 /// The turn from the z axis to a plane's normal.
@@ -45,55 +48,57 @@ impl Surface {
         pose: Pose,
         assets: &mut Assets,
     ) -> Result<Option<Surface>> {
-        let (tag, link_from_surface, grid) = if let Some(tag) = collision.find("geometry/plane") {
-            let (pose, cell_m) =
-                (pose * facing(tag)?, DVec2::from(sizes(tag, "size")?).max(DVec2::ONE));
+        let (tag, link_from_surface, file) = if let Some(tag) = collision.find("geometry/plane") {
+            let pose = pose * facing(tag)?;
             if (pose.rotation * DVec3::Z).z < MIN_UPRIGHTNESS {
                 return Ok(None);
             }
-            let heights_m = vec![0.0; 4];
-            (
-                tag,
-                pose,
-                HeightGrid { origin_m: -cell_m / 2.0, cell_m, columns: 2, rows: 2, heights_m },
-            )
+            (tag, pose, None)
         } else if let Some(tag) = collision.find("geometry/heightmap") {
             let shift_m = DVec3::from(tag.numbers_at("pos")?.unwrap_or_default());
-            (tag, pose.prepend_translation(shift_m), heightmap(tag, assets)?)
+            let file = assets.resolver.resolve(tag.required_child("uri")?.text(), &tag.path);
+            (tag, pose.prepend_translation(shift_m), Some(file.map_err(|cause| tag.error(cause))?))
         } else {
             return Ok(None);
         };
         let friction =
             collision.text_at("surface/friction/ode/mu").and_then(|mu| text::number(mu).ok());
-        let ground = Ground { grid, is_plane: tag.name == "plane", friction };
-        Ok(Some(Surface { tag: tag.emptied(), link_from_surface, ground }))
+        Ok(Some(Surface { tag: tag.clone(), link_from_surface, file, friction }))
     }
 
-    fn in_world(&self, world_from_surface: Pose, assets: &mut Assets) -> Ground {
-        let mut ground = self.ground.clone();
-        let grid = &mut ground.grid;
-        let normal = world_from_surface.rotation * DVec3::Z;
-        if ground.is_plane {
-            let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].map(DVec2::from);
-            let rise_m =
-                |corner| -normal.truncate().dot(grid.origin_m + corner * grid.cell_m) / normal.z;
-            grid.heights_m = corners.map(|corner| rise_m(corner) as f32).to_vec();
-        } else if world_from_surface.rotation.angle_between(DQuat::IDENTITY) > 1e-3 {
+    fn is_plane(&self) -> bool {
+        self.file.is_none()
+    }
+
+    fn in_world(&self, world_from_surface: Pose, assets: &mut Assets) -> Result<Ground> {
+        let Pose { rotation, translation: at_m, .. } = world_from_surface;
+        let mut grid = match &self.file {
+            None => plane(&self.tag, rotation * DVec3::Z)?,
+            Some(file) => heightmap(&self.tag, file, assets)?,
+        };
+        if !self.is_plane() && rotation.angle_between(DQuat::IDENTITY) > 1e-3 {
             assets.warn(self.tag.error("the heightmap's rotation is ignored"));
         }
-        grid.origin_m += world_from_surface.translation.truncate();
-        grid.heights_m.iter_mut().for_each(|h| *h += world_from_surface.translation.z as f32);
-        ground
+        grid.origin_m += at_m.truncate();
+        grid.heights_m.iter_mut().for_each(|height_m| *height_m += at_m.z as f32);
+        Ok(Ground { grid, is_plane: self.is_plane(), friction: self.friction })
     }
+}
+
+fn plane(tag: &Element, normal: DVec3) -> Result<HeightGrid> {
+    let cell_m = DVec2::from(sizes(tag, "size")?).max(DVec2::ONE);
+    let origin_m = -cell_m / 2.0;
+    let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].map(DVec2::from);
+    let rise_m = |corner| -normal.truncate().dot(origin_m + corner * cell_m) / normal.z;
+    let heights_m = corners.map(|corner| rise_m(corner) as f32).to_vec();
+    Ok(HeightGrid { origin_m, cell_m, columns: 2, rows: 2, heights_m })
 }
 
 /// As in Gazebo, an image's brightest pixel lies `size.z` above black, and a survey's highest
 /// point that far above its lowest.
-fn heightmap(tag: &Element, assets: &mut Assets) -> Result<HeightGrid> {
-    let path = assets.resolver.resolve(tag.required_child("uri")?.text(), &tag.path);
-    let path = path.map_err(|cause| tag.error(cause))?;
-    let mut grid = elevation::read(&path, assets.warnings).map_err(|error| tag.error(error))?.grid;
-    let is_image = matches!(text::extension(&path).as_str(), "png" | "jpg" | "jpeg");
+fn heightmap(tag: &Element, path: &Path, assets: &mut Assets) -> Result<HeightGrid> {
+    let mut grid = elevation::read(path, assets.warnings).map_err(|error| tag.error(error))?.grid;
+    let is_image = elevation::is_image(path);
     if tag.text_at("size").is_none() && !is_image {
         return Ok(grid);
     }
@@ -114,12 +119,12 @@ fn heightmap(tag: &Element, assets: &mut Assets) -> Result<HeightGrid> {
     Ok(grid)
 }
 
-pub(super) fn choose(parts: &[Part], assets: &mut Assets) -> Option<Ground> {
+pub(super) fn choose(parts: &[Part], assets: &mut Assets) -> Result<Option<Ground>> {
     let mut candidates = Vec::new();
     for part in parts {
         for surface in &part.link.surfaces {
             let pose = part.owner_from_link * surface.link_from_surface;
-            if surface.ground.is_plane && (pose.rotation * DVec3::Z).z < MIN_UPRIGHTNESS {
+            if surface.is_plane() && (pose.rotation * DVec3::Z).z < MIN_UPRIGHTNESS {
                 assets
                     .warn(surface.tag.error(format!("the steep plane `{}` is ignored", part.name)));
             } else {
@@ -128,17 +133,15 @@ pub(super) fn choose(parts: &[Part], assets: &mut Assets) -> Option<Ground> {
         }
     }
     let rank = |(surface, pose): &(&Surface, Pose)| {
-        if surface.ground.is_plane { pose.translation.z } else { f64::MAX }
+        if surface.is_plane() { pose.translation.z } else { f64::MAX }
     };
     candidates.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
-    let (&(chosen, pose), others) = candidates.split_first()?;
-    for (other, _) in
-        others.iter().filter(|(other, _)| !(chosen.ground.is_plane && other.ground.is_plane))
-    {
+    let Some((&(chosen, pose), others)) = candidates.split_first() else { return Ok(None) };
+    for (other, _) in others.iter().filter(|(other, _)| !(chosen.is_plane() && other.is_plane())) {
         assets.warn(other.tag.error(format!(
             "a <{}> is ignored: the first heightmap is the ground",
             other.tag.name
         )));
     }
-    Some(chosen.in_world(pose, assets))
+    chosen.in_world(pose, assets).map(Some)
 }

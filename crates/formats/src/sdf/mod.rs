@@ -1,4 +1,4 @@
-//! SDF worlds and models, versions 1.4 to 1.11, as scenery that stands still.
+//! SDF worlds and models, versions 1.4 to 1.12, as scenery that stands still.
 
 mod frames;
 mod geometry;
@@ -7,6 +7,7 @@ mod link;
 pub(crate) mod material;
 mod model;
 mod state;
+mod upgrade;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -14,13 +15,13 @@ use std::sync::Arc;
 
 use headland_model::appearance::Appearance;
 use headland_model::geometry::{DVec3, Shape};
-use headland_model::world::{Geodetic, Object};
+use headland_model::world::{Geodetic, MAX_GRAVITY_MPS2, Object};
 
 use crate::assets::{Assets, Host};
 use crate::error::Result;
 use crate::xml::Element;
-use crate::{Resolver, text, xacro};
-pub(crate) use frames::pose;
+use crate::{Resolver, tally, text};
+pub(crate) use frames::{pose, relative_to};
 pub use ground::Ground;
 use model::{Loader, Part};
 
@@ -50,7 +51,8 @@ pub fn parse(
     resolver: &Resolver,
     warnings: &mut Vec<String>,
 ) -> Result<Sdf> {
-    let root = xacro::parse(text, path, resolver, warnings)?;
+    let mut loader = Loader::new(Assets::new(resolver, Host::Sdf, warnings));
+    let root = loader.parse(text, path)?;
     if !matches!(root.name.as_str(), "sdf" | "gazebo") {
         return Err(root.error(format!("SDF starts with <sdf>, not <{}>", root.name)));
     }
@@ -58,7 +60,6 @@ pub fn parse(
     if root.child("world").or(root.child("model")).is_none() {
         return Err(root.error("there is no <world> or <model>"));
     }
-    let mut loader = Loader::new(Assets::new(resolver, Host::Sdf, warnings));
     if let Some(second) = root.children("world").nth(1) {
         loader.assets.warn(second.error("only the first <world> is read"));
     }
@@ -72,9 +73,16 @@ pub fn parse(
     if gravity.is_some_and(|gravity| gravity.truncate() != Default::default() || gravity.z > 0.0) {
         assets.warn(world.error("gravity is turned to point straight down"));
     }
+    if gravity.is_some_and(|gravity| gravity.length() > MAX_GRAVITY_MPS2) {
+        return Err(world.error(format!("<gravity> is over the limit of {MAX_GRAVITY_MPS2} m/s²")));
+    }
+    let ground = ground::choose(&scenery.parts, assets)?;
+    let objects = objects(scenery.parts);
+    let appearances = objects.iter().map(|object| &object.appearance);
+    tally::check_triangles(appearances).map_err(|cause| world.error(cause))?;
     Ok(Sdf {
-        ground: ground::choose(&scenery.parts, assets),
-        objects: objects(scenery.parts),
+        ground,
+        objects,
         origin: world.child("spherical_coordinates").map(|tag| origin(tag, assets)).transpose()?,
         gravity_mps2: gravity.map(DVec3::length),
         sun: scenery.sun,

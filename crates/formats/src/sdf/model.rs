@@ -4,21 +4,23 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
+use headland_model::appearance::Class;
 use headland_model::geometry::{DVec3, Pose};
 
 use super::frames::{Frame, Frames, pose};
 use super::link::{self, Link};
 use super::material::Scripts;
+use super::upgrade;
 use crate::assets::Assets;
 use crate::error::{Error, Result};
 use crate::xml::{self, Element};
-use crate::{resolver, text, xacro};
+use crate::{Tally, resolver, text, urdf, xacro};
 
 const MAX_INCLUDE_DEPTH: usize = 20;
 const MAX_MODEL_DEPTH: usize = 100;
-/// Counted again at each level of nesting.
-const MAX_SHAPES: usize = 2_000_000;
+
 /// What changes nothing in scenery that stands still, or is read elsewhere.
 const KNOWN: &str = "model include link joint frame light pose static state physics gravity scene \
     gui spherical_coordinates atmosphere magnetic_field wind audio self_collide allow_auto_disable \
@@ -59,7 +61,8 @@ pub(super) struct Loader<'a> {
     templates: HashMap<PathBuf, Option<Rc<Template>>>,
     includes: usize,
     depth: usize,
-    shapes: usize,
+    /// Counted again at each level of nesting.
+    shapes: Tally,
 }
 
 /// A model inside another, or inside the world.
@@ -74,7 +77,14 @@ struct Child<'a> {
 impl<'a> Loader<'a> {
     pub(super) fn new(assets: Assets<'a>) -> Loader<'a> {
         let (scripts, templates) = Default::default();
-        Loader { assets, scripts, templates, includes: 0, depth: 0, shapes: 0 }
+        Loader { assets, scripts, templates, includes: 0, depth: 0, shapes: Tally::of_shapes() }
+    }
+
+    /// A file's XML, with its xacro expanded and its old forms made new.
+    pub(super) fn parse(&mut self, text: &str, path: &Path) -> Result<Element> {
+        let mut root = xacro::parse(text, path, self.assets.resolver, self.assets.warnings)?;
+        upgrade::rename_frames(&mut root, &mut self.assets);
+        Ok(root)
     }
 
     /// Everything in a `<world>` or a `<model>`, in its own frame.
@@ -134,7 +144,7 @@ impl<'a> Loader<'a> {
                 template.model.frames.locate_named(anchor, element)?.inverse();
             frame.inner = Some(template.model.frames.clone());
             let name = element.text_at("name").unwrap_or(&template.name).to_owned();
-            let name = (!matches!(element.attribute("merge"), Some("true" | "1"))).then_some(name);
+            let name = (!element.flag("merge")?).then_some(name);
             children.push(Child { element, name, frame, model: template.model.clone() });
         }
         Ok(children)
@@ -143,12 +153,8 @@ impl<'a> Loader<'a> {
     fn place(&mut self, child: &Child, frames: &Frames, owner: &mut Model) -> Result<()> {
         let owner_from_child = frames.locate(&child.frame, child.element)?;
         for part in &child.model.parts {
-            self.shapes += 1 + part.link.appearance.visuals.len() + part.link.colliders.len();
-            if self.shapes > MAX_SHAPES {
-                return Err(child.element.error(format!(
-                    "the world is over the limit of {MAX_SHAPES} links and shapes"
-                )));
-            }
+            let shapes = part.link.appearance.visuals.len() + part.link.colliders.len();
+            self.shapes.add(1 + shapes).map_err(|cause| child.element.error(cause))?;
             owner.parts.push(Part {
                 name: child
                     .name
@@ -158,7 +164,8 @@ impl<'a> Loader<'a> {
                 owner_from_link: owner_from_child * part.owner_from_link,
             });
         }
-        owner.sun = owner.sun.or(child.model.sun);
+        let sun = child.model.sun.map(|sun| owner_from_child.rotation * sun);
+        owner.sun = owner.sun.or(sun.filter(|sun| sun.z > 0.0));
         Ok(())
     }
 
@@ -173,8 +180,33 @@ impl<'a> Loader<'a> {
         })
     }
 
+    /// A URDF, with every joint at zero.
+    fn robot(&mut self, robot: &Element) -> Result<Template> {
+        let tree = urdf::tree(robot, &mut self.assets)?;
+        let poses = tree.root_from_links(|_| 0.0);
+        let (mut parts, mut frames) = (Vec::new(), Frames::default());
+        for (mut own, pose) in tree.links.into_iter().zip(poses) {
+            let visuals = &mut Arc::make_mut(&mut own.appearance).visuals;
+            visuals.iter_mut().for_each(|visual| visual.material.class = Class::Object);
+            let frame = Frame { parent: String::new(), parent_from_frame: pose, inner: None };
+            frames.named.insert(own.name.clone(), frame);
+            let link =
+                Link { appearance: own.appearance, colliders: own.colliders, surfaces: Vec::new() };
+            parts.push(Part { name: own.name, link: Rc::new(link), owner_from_link: pose });
+        }
+        let model = Rc::new(Model { parts, sun: None, frames: Rc::new(frames) });
+        Ok(Template {
+            model,
+            name: tree.name,
+            pose: Pose::IDENTITY,
+            placement_frame: String::new(),
+        })
+    }
+
     /// `None`, with a warning, for a model that is not on this machine.
     fn include(&mut self, include: &Element) -> Result<Option<Rc<Template>>> {
+        let known = ["uri", "name", "pose", "placement_frame", "static", "namespace", "plugin"];
+        self.assets.warn_of_others(include, &known);
         let uri = include.required_child("uri")?.text();
         let path = match self.assets.resolver.resolve(uri, &include.path) {
             Ok(path) => path,
@@ -195,9 +227,11 @@ impl<'a> Loader<'a> {
             None => self.templates.insert(key.clone(), None),
         };
         self.includes += 1;
-        let root =
-            xacro::parse(&text::read(&path)?, &path, self.assets.resolver, self.assets.warnings)?;
-        let template = Rc::new(self.template(root.child("model").unwrap_or(&root))?);
+        let root = self.parse(&text::read(&path)?, &path)?;
+        let template = Rc::new(match root.name.as_str() {
+            "robot" => self.robot(&root)?,
+            _ => self.template(root.child("model").unwrap_or(&root))?,
+        });
         self.includes -= 1;
         self.templates.insert(key, Some(template.clone()));
         Ok(Some(template))

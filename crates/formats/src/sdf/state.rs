@@ -41,6 +41,8 @@ pub(super) fn apply(state: &Element, world: &mut Model, loader: &mut Loader) -> 
         part.owner_from_link =
             pose * Pose { translation: model_from_link.translation * scale, ..model_from_link };
         if !scale.abs_diff_eq(DVec3::ONE, 1e-9) {
+            let copied = loader.assets.triangles.add_triangles(&part.link.appearance);
+            copied.map_err(|cause| state.error(cause))?;
             part.link = Rc::new(scaled(&part.link, scale));
         }
     }
@@ -48,7 +50,10 @@ pub(super) fn apply(state: &Element, world: &mut Model, loader: &mut Loader) -> 
 }
 
 fn gather(owner: &Element, prefix: &str, outer_scale: DVec3, saved: &mut Saved) -> Result<()> {
-    for tag in owner.elements().filter(|tag| matches!(tag.name.as_str(), "model" | "link")) {
+    // Version 1.12 added the ending.
+    let is_placed =
+        |tag: &&Element| matches!(tag.name.trim_end_matches("_state"), "model" | "link");
+    for tag in owner.elements().filter(is_placed) {
         let name = format!("{prefix}{}", tag.required("name")?);
         let scale = tag.numbers_at("scale")?.map_or(outer_scale, DVec3::from);
         if scale.min_element() < 1e-6 || scale.max_element() > 1e6 {

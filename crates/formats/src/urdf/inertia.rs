@@ -1,12 +1,12 @@
 //! `<inertial>`, and the repair of tensors that no body can have.
 
-use headland_model::geometry::{Collider, DMat3, DVec3, Shape};
+use headland_model::geometry::{Bounds, DMat3, DVec3};
 use headland_model::tree::{Inertial, Link};
 
 use super::origin;
 use crate::assets::Assets;
 use crate::error::Result;
-use crate::mesh;
+
 use crate::xml::Element;
 
 const MAX_MASS_KG: f64 = 1e7;
@@ -49,9 +49,9 @@ fn repair(inertial: &mut Inertial, link: &Link) -> Option<String> {
     let [least, middle, most] = principal_moments(inertial.inertia_kgm2);
     let moments = format!("its principal moments {least:.3e}, {middle:.3e}, {most:.3e} kg m²");
     if least <= most * 1e-9 {
-        let squares = extent_m(link).max(DVec3::splat(MIN_SIDE_M)).powf(2.0);
-        let diagonal = (squares.element_sum() - squares) * inertial.mass_kg / 12.0;
-        inertial.inertia_kgm2 = DMat3::from_diagonal(diagonal);
+        let size_m = link.bounds().map_or(DVec3::ZERO, Bounds::size_m);
+        let bounds = Bounds { min_m: DVec3::ZERO, max_m: size_m.max(DVec3::splat(MIN_SIDE_M)) };
+        inertial.inertia_kgm2 = Inertial::solid_box(inertial.mass_kg, bounds).inertia_kgm2;
         return Some(format!("{moments} are not all positive; took a solid box round its shapes"));
     }
     // Adding the same to each moment keeps the principal axes.
@@ -73,28 +73,4 @@ fn principal_moments(tensor: DMat3) -> [f64; 3] {
     let angle = ((deviator / spread).determinant() / 2.0).clamp(-1.0, 1.0).acos() / 3.0;
     let third = std::f64::consts::TAU / 3.0;
     [third, -third, 0.0].map(|turn| mean + 2.0 * spread * (angle + turn).cos())
-}
-
-/// The size of the box round a link's colliders, or else round its visuals.
-fn extent_m(link: &Link) -> DVec3 {
-    let seen = mesh::colliders(&link.appearance);
-    let shapes = if link.colliders.is_empty() { &seen } else { &link.colliders };
-    let points_m = || shapes.iter().flat_map(outline_m);
-    points_m().reduce(DVec3::max).unwrap_or_default()
-        - points_m().reduce(DVec3::min).unwrap_or_default()
-}
-
-fn outline_m(collider: &Collider) -> Vec<DVec3> {
-    let pose = collider.owner_from_shape;
-    let half_m = match collider.shape {
-        Shape::Mesh(ref mesh) => {
-            return mesh.positions_m.iter().map(|p| pose * p.as_dvec3()).collect();
-        }
-        Shape::Box { size_m } => size_m / 2.0,
-        Shape::Sphere { radius_m } => DVec3::splat(radius_m),
-        Shape::Cylinder { radius_m, length_m } => DVec3::new(radius_m, radius_m, length_m / 2.0),
-        Shape::Capsule { radius_m, length_m } => DVec3::Z * length_m / 2.0 + radius_m,
-    };
-    let reach_m = DMat3::from_quat(pose.rotation).abs() * half_m;
-    vec![pose.translation - reach_m, pose.translation + reach_m]
 }

@@ -64,8 +64,11 @@ fn range(element: &Element, joint: &Joint, assets: &mut Assets) -> Result<Option
     let limit = element.child("limit").unwrap_or(element);
     let [lower, upper] = [limit.number("lower")?, limit.number("upper")?].map(|x| x.unwrap_or(0.0));
     if lower > upper {
-        return Err(limit.error(format!("its lower limit {lower} is above its upper {upper}")));
+        let cause =
+            format!("joint `{}` has its limits swapped: `lower` is above `upper`", joint.name);
+        assets.warn(limit.error(cause));
     }
+    let (lower, upper) = (lower.min(upper), lower.max(upper));
     // The SolidWorks exporter writes zeros for every limit that was not filled in.
     if (lower, upper, joint.max_effort, joint.max_speed) == (0.0, 0.0, None, None) {
         let cause = format!("joint `{}` has no limits filled in, and moves freely", joint.name);

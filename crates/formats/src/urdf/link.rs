@@ -63,10 +63,8 @@ fn read_visual(
     assets: &mut Assets,
 ) -> Result<Vec<Visual>> {
     let mut parts = shapes(visual, assets)?;
-    let definition = visual.child("material").and_then(|own| match own.elements().next() {
-        Some(_) => Some(own),
-        None => materials.get(own.attribute("name")?).copied(),
-    });
+    let own = visual.child("material");
+    let definition = own.and_then(|own| materials.get(own.attribute("name")?).copied()).or(own);
     let paint = definition.map_or(Ok(Some(Material::default())), |tag| material(tag, assets));
     let paint = paint.unwrap_or_else(|error| {
         assets.warn(error.about("a material is left out"));

@@ -10,13 +10,13 @@ mod order;
 use std::collections::HashMap;
 use std::path::Path;
 
-use headland_model::geometry::{DVec3, Pose, rotation_from_rpy};
+use headland_model::geometry::{DQuat, DVec3, Pose, rotation_from_rpy};
 use headland_model::tree::Tree;
 
 use crate::assets::{Assets, Host};
 use crate::error::Result;
 use crate::xml::Element;
-use crate::{Resolver, text, xacro};
+use crate::{Resolver, tally, text, xacro};
 
 /// No part of a robot lies further from its parent, or is larger, than this.
 const MAX_LENGTH_M: f64 = 1e4;
@@ -47,7 +47,7 @@ pub fn parse(
     Ok(Urdf { tree, hints, source: robot })
 }
 
-fn tree(robot: &Element, assets: &mut Assets) -> Result<Tree> {
+pub(crate) fn tree(robot: &Element, assets: &mut Assets) -> Result<Tree> {
     if robot.name != "robot" {
         return Err(robot.error(format!("a URDF starts with <robot>, not <{}>", robot.name)));
     }
@@ -61,17 +61,20 @@ fn tree(robot: &Element, assets: &mut Assets) -> Result<Tree> {
         links.push(link::read(place.link, joint.transpose()?, &materials, assets)?);
     }
     let mut tree = Tree { name: robot.attribute("name").unwrap_or("robot").to_owned(), links };
+    let appearances = tree.links.iter().map(|link| &link.appearance);
+    tally::check_triangles(appearances).map_err(|cause| robot.error(cause))?;
     joint::tie_mimics(&mut tree, &placed, assets)?;
     Ok(tree)
 }
 
-/// A material defined at the top, or in any visual, can be used by name in every visual.
+/// As in urdfdom, a name means its first definition, at the top or else in a visual.
 fn named_materials(robot: &Element) -> HashMap<&str, &Element> {
     let visuals = robot.children("link").flat_map(|link| link.children("visual"));
     let owners = std::iter::once(robot).chain(visuals);
     let mut materials = HashMap::new();
     for material in owners.flat_map(|owner| owner.children("material")) {
-        if let (Some(name), Some(_)) = (material.attribute("name"), material.elements().next()) {
+        let name = material.attribute("name").filter(|name| !name.is_empty());
+        if let (Some(name), Some(_)) = (name, material.elements().next()) {
             materials.entry(name).or_insert(material);
         }
     }
@@ -85,6 +88,13 @@ fn origin(parent: &Element) -> Result<Pose> {
     if position_m.abs().max_element() > MAX_LENGTH_M {
         return Err(origin.error(format!("<origin> is over {MAX_LENGTH_M} m away")));
     }
-    let rpy_rad = DVec3::from(origin.numbers("rpy")?.unwrap_or_default());
-    Ok(Pose::from_parts(position_m, rotation_from_rpy(rpy_rad)))
+    let rotation = match (origin.numbers("rpy")?, origin.numbers("quat_xyzw")?) {
+        (Some(_), Some(_)) => return Err(origin.error("<origin> has both `rpy` and `quat_xyzw`")),
+        (None, Some(xyzw)) => DQuat::from_array(xyzw).normalize(),
+        (rpy_rad, None) => rotation_from_rpy(rpy_rad.unwrap_or_default().into()),
+    };
+    if !rotation.is_normalized() {
+        return Err(origin.error("<origin> has a quaternion of no length"));
+    }
+    Ok(Pose::from_parts(position_m, rotation))
 }

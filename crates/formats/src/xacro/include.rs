@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use glob::Pattern;
+
 use super::Expander;
 use super::scope::{Binding, ScopeId};
 use super::value::Value;
@@ -32,7 +34,12 @@ impl Expander<'_> {
         let found = self.resolver.resolve(&name, self.file());
         let paths = match found.or_else(|_| self.resolver.resolve(&name, &tag.path)) {
             Ok(path) => vec![path],
-            Err(_) if name.contains(['*', '?']) => matching(&self.beside(&name)),
+            Err(_)
+                if name.rsplit('/').next().is_some_and(|file| file.contains('['))
+                    || name.contains(['*', '?']) =>
+            {
+                matching(&self.beside(&name))
+            }
             Err(_) if is_optional => Vec::new(),
             Err(cause) => return Err(tag.error(cause)),
         };
@@ -74,25 +81,12 @@ impl Expander<'_> {
     }
 }
 
-/// The files whose names fit a pattern with `*` and `?` in its last part.
+/// The files whose names fit a pattern with `*`, `?` and `[…]` in its last part.
 fn matching(pattern: &Path) -> Vec<PathBuf> {
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let Ok(wanted) = Pattern::new(&name(pattern).replace("**", "*")) else { return Vec::new() };
     let folder = pattern.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
     let mut paths = resolver::entries(folder);
-    paths.retain(|path| !name(path).starts_with('.') && fits(&name(pattern), &name(path)));
+    paths.retain(|path| !name(path).starts_with('.') && wanted.matches(&name(path)));
     paths
-}
-
-fn fits(pattern: &str, name: &str) -> bool {
-    let name: Vec<_> = name.chars().collect();
-    // Whether the pattern so far can match the name's first `i` characters.
-    let mut reached: Vec<_> = (0..=name.len()).map(|i| i == 0).collect();
-    for symbol in pattern.chars() {
-        let step = |i: usize| match symbol {
-            '*' => reached[..=i].contains(&true),
-            _ => i > 0 && reached[i - 1] && (symbol == '?' || symbol == name[i - 1]),
-        };
-        reached = (0..=name.len()).map(step).collect();
-    }
-    reached[name.len()]
 }

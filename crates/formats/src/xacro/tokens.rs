@@ -30,6 +30,10 @@ pub(super) fn tokens(source: &str) -> Outcome<Vec<Token<'_>>> {
             number(rest)?
         } else if matches!(first, '\'' | '"') {
             string(rest, first)?
+        } else if rest.starts_with("u'") || rest.starts_with("u\"") {
+            // Python 2 marked Unicode so.
+            rest = &rest[1..];
+            continue;
         } else if is_name_part(first) {
             let length = rest.find(|c| !is_name_part(c)).unwrap_or(rest.len());
             (Token::Word(&rest[..length]), length)

@@ -55,6 +55,7 @@ impl Builder {
                 if self.open.len() == MAX_DEPTH {
                     return Err(format!("nests deeper than the limit of {MAX_DEPTH}"));
                 }
+                self.weight += 8;
                 self.open.push((anchor_id, Vec::new()));
                 return Ok(None);
             }
@@ -127,7 +128,21 @@ fn plain(text: &str) -> Value {
         ".nan" => Value::Float(f64::NAN),
         _ => {
             let real = || text.parse().ok().filter(|x: &f64| x.is_finite()).map(Value::Float);
-            text.parse().ok().map(Value::Int).or_else(real).unwrap_or_else(|| text.into())
+            whole(text).map(Value::Int).or_else(real).unwrap_or_else(|| text.into())
         }
     }
+}
+
+/// `0x1f` is hexadecimal, `0b11` binary and `017` octal, and `_` may part the digits.
+fn whole(text: &str) -> Option<i64> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (digits, radix) = match unsigned.as_bytes() {
+        [b'0', b'x', ..] => (&unsigned[2..], 16),
+        [b'0', b'b', ..] => (&unsigned[2..], 2),
+        [b'0', ..] => (unsigned, 8),
+        [b'1'..=b'9', ..] => (unsigned, 10),
+        _ => return None,
+    };
+    let size = i64::from_str_radix(&digits.replace('_', ""), radix).ok()?;
+    if text.starts_with('-') { size.checked_neg() } else { Some(size) }
 }

@@ -112,3 +112,32 @@ fn cameras_have_the_topics_of_their_simulator() {
     let spec: CameraSpec = from_value(sensors[1].figures.clone().into()).unwrap();
     assert_eq!((spec.colour.width, spec.has_depth), (64, false));
 }
+
+#[test]
+fn a_sensor_sits_on_the_child_of_its_joint_in_the_frame_that_its_pose_names() {
+    let sensor = &hints(
+        "<gazebo reference='axle'><sensor name='s' type='imu'>
+         <pose relative_to='base'>1 0 0 0 0 0</pose></sensor></gazebo>",
+    )
+    .0
+    .sensors[0];
+    assert_eq!(sensor.link, 1);
+    assert_near(sensor.link_from_sensor.translation, [1.0, -0.3, 0.0]);
+}
+
+#[test]
+fn resolution_intrinsics_and_the_depth_clip_hold_over_the_plainer_tags() {
+    let (hints, warnings) = hints(
+        "<gazebo reference='base'><sensor name='l' type='gpu_lidar'><lidar><scan><horizontal>
+         <samples>180</samples><resolution>2</resolution></horizontal></scan></lidar></sensor>
+         <sensor name='c' type='rgbd_camera'><camera><horizontal_fov>1</horizontal_fov>
+         <lens><intrinsics><fx>160</fx><fy>200</fy></intrinsics></lens>
+         <clip><near>0.2</near><far>90</far></clip><distortion><k1>0.1</k1></distortion>
+         <depth_camera><clip><far>8</far></clip></depth_camera></camera></sensor></gazebo>",
+    );
+    assert_eq!(hints.sensors[0].figures["columns"], 360);
+    let spec: CameraSpec = from_value(hints.sensors[1].figures.clone().into()).unwrap();
+    assert_near(spec.depth.focal_length_px().extend(0.0), [160.0, 200.0, 0.0]);
+    assert_eq!((spec.min_range_m, spec.max_range_m), (0.2, 8.0));
+    assert_warned(&warnings, "the <distortion> of `c` is ignored");
+}

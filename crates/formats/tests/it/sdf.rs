@@ -138,7 +138,68 @@ fn loops_floods_and_missing_files_are_refused() {
             ":7: the frame `door` is not defined",
         ),
         (SDF.replace("degrees=\"true\"", "relative_to='shed'"), "in a circle"),
+        (SDF.replace("degrees=\"true\"", "degrees='yes'"), ":6: `degrees` of <pose> must be true"),
+        (SDF.replace("quat_xyzw", "quat_wxyz"), ":13: the rotation format `quat_wxyz`"),
     ] {
         assert_refused(read(&folder, &text), expected);
     }
+}
+
+#[test]
+fn other_spellings_of_a_pose_mean_the_same() {
+    let objects = |text: &str| read(&Folder::new(), text).unwrap().0.objects;
+    let old = SDF.replace("1.9", "1.6").replace("relative_to", "frame");
+    for text in [SDF.replace("\"true\"", "'True'"), SDF.replace("10 0 0 0", "10, 0, 0, 0,"), old] {
+        assert_eq!(objects(&text), objects(SDF));
+    }
+}
+
+#[test]
+fn an_old_pose_in_a_frame_that_does_not_exist_stays_in_its_owners() {
+    let text = SDF.replace("1.9", "1.5").replace("relative_to=\"gate", "frame=\"door");
+    let (sdf, warnings) = read(&Folder::new(), &text).unwrap();
+    assert_near(sdf.objects[0].world_from_object.translation, [1.0, 2.0, 0.0]);
+    assert_warned(&warnings, ":7: the pose's frame `door` is ignored");
+}
+
+#[test]
+fn shapes_have_the_default_sizes_of_the_specification() {
+    for (tag, expected) in [
+        ("<capsule/>", Shape::Capsule { radius_m: 0.5, length_m: 1.0 }),
+        ("<cylinder/>", Shape::Cylinder { radius_m: 1.0, length_m: 1.0 }),
+        ("<sphere/>", Shape::Sphere { radius_m: 1.0 }),
+        ("<box/>", Shape::Box { size_m: DVec3::ONE }),
+    ] {
+        let sdf = read(&Folder::new(), &world(&hit(tag, ""))).unwrap().0;
+        assert_eq!(sdf.objects[0].colliders[0].shape, expected);
+    }
+}
+
+#[test]
+fn an_included_urdf_is_read_as_one_and_placed_by_its_placement_frame() {
+    let folder = Folder::new();
+    folder.write("worlds/cart.urdf", samples::URDF);
+    let include = "<include merge='True'><uri>cart.urdf</uri><pose>5 0 0 0 0 0</pose>
+        <placement_frame>wheel</placement_frame><experimental:params/></include>";
+    let (sdf, warnings) = read(&folder, &world(include)).unwrap();
+    let [base, wheel] = &sdf.objects[..] else { panic!("{:?}", sdf.objects) };
+    assert_eq!([&base.name, &wheel.name], ["base", "wheel"]);
+    assert_near(base.world_from_object.translation, [5.0, -0.3, 0.0]);
+    assert_eq!(wheel.colliders[0].shape, Shape::Cylinder { radius_m: 0.1, length_m: 0.05 });
+    assert_warned(&warnings, "<experimental:params> in <include> is ignored");
+}
+
+#[test]
+fn an_included_sun_turns_with_its_pose() {
+    let include = "<include><uri>model://sun</uri><pose degrees='1'>0 0 9 0 0 90</pose></include>";
+    let sun = read(&Folder::new(), &world(include)).unwrap().0.sun.unwrap();
+    assert_near(sun, DVec3::new(0.1, 0.5, 0.9).normalize().into());
+}
+
+#[test]
+fn a_state_of_version_1_12_moves_its_models() {
+    let state = "<state><model_state name='shed'><pose>0 0 5 0 0 0</pose></model_state></state>";
+    let text = SDF.replace("</world>", &format!("{state}</world>"));
+    let objects = read(&Folder::new(), &text).unwrap().0.objects;
+    assert_near(objects[0].world_from_object.translation, [0.0, 2.0, 5.0]);
 }

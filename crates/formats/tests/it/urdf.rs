@@ -65,7 +65,8 @@ fn a_broken_tree_or_a_bad_number_names_its_place() {
         (with("<link name='base'/>"), "a second link is named `base`"),
         (with(&joint("again", "fixed", "base", "wheel", "")), "link `wheel` is the child of both"),
         (with(&ring.concat()), "link `a` is its own ancestor"),
-        (with(&arm("a", "<limit lower='1' upper='0'/>")), "joint `a`: its lower limit 1 is above"),
+        (with(&arm("a", "<origin quat_xyzw='0 0 0 0'/>")), "joint `a`: <origin> has a quaternion"),
+        (with(&arm("a", "<origin rpy='0 0 0' quat_xyzw='0 0 0 1'/>")), "has both `rpy` and"),
         (
             URDF.replace("child link=\"wheel", "child link=\"tyre"),
             ":16: joint `axle`: its child link `tyre`",
@@ -147,4 +148,28 @@ fn colladas_up_axis_is_ignored_as_in_rviz() {
     let (Urdf { tree, .. }, warnings) = read_in(&folder, &text).unwrap();
     assert_near(crate::area(&tree.links[0].appearance.visuals[0]), [0.0, 0.0, 0.5]);
     assert_warned(&warnings, "<up_axis> is ignored");
+}
+
+#[test]
+fn limits_the_wrong_way_round_are_swapped_as_in_gazebo() {
+    let (urdf, warnings) = read(&with(&arm("a", "<limit lower='1' upper='-2'/>"))).unwrap();
+    assert_eq!(urdf.tree.links[2].joint.as_ref().unwrap().range, Some([-2.0, 1.0]));
+    assert_warned(&warnings, "joint `a` has its limits swapped");
+}
+
+#[test]
+fn an_origin_turns_by_roll_then_pitch_then_yaw_or_by_a_quaternion() {
+    for turn in ["rpy='1.57079633 0 1.57079633'", "quat_xyzw='1 1 1 1'"] {
+        let tree = read(&with(&arm("a", &format!("<origin {turn}/>")))).unwrap().0.tree;
+        assert_near(tree.root_from_links(|_| 0.0)[2] * DVec3::new(1.0, 2.0, 3.0), [3.0, 1.0, 2.0]);
+    }
+}
+
+#[test]
+fn a_materials_name_means_its_first_definition_as_in_urdfdom() {
+    for (name, expected) in [("paint", [1.0, 0.21404, 0.0]), ("", [0.0, 0.0, 1.0])] {
+        let own = format!("<material name='{name}'><color rgba='0 0 1 1'/></material>");
+        let tree = read(&URDF.replace("<material name=\"paint\"/>", &own)).unwrap().0.tree;
+        assert_near(tree.links[0].appearance.visuals[0].material.colour.as_dvec3(), expected);
+    }
 }

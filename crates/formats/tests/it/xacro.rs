@@ -30,7 +30,7 @@ fn expressions_have_pythons_values_and_print_as_python_does() {
             "(2, 2.67, 13.0, -1)",
         ),
         ("3 > 2 > 2, not 1 == 2, '' or 0 or 'z', 1 if [] else None", "(False, True, 'z', None)"),
-        ("'%s_%02d_%.2f' % ('a', 3, pi)", "a_03_3.14"),
+        ("'%s_%02d_%.2f' % (u'a', 3, pi)", "a_03_3.14"),
         ("'-'.join(w.upper() for w in 'a b c'.split() if w not in ['b'])[::-1]", "C-A"),
         ("dict(a=1, b=[2]).get('b')[-1] + sum(map(float, xacro.tokenize('1, 2;3')))", "8.0"),
     ] {
@@ -66,16 +66,19 @@ fn includes_find_packages_namespaces_patterns_yaml_and_arguments() {
     folder.write("b2.xml", "<r><two/></r>");
     folder.write(
         "c.yaml",
-        "base: &b {turn: !degrees 90*2, lit: on}\nown: {<<: *b, sizes: [1, 2e-3]}",
+        "base: &b {turn: !degrees 90*2, lit: on}\nown: {<<: *b, sizes: [1, 2e-3, 0x1f, -010, 1_000]}",
     );
     let resolver = Resolver::new(vec![folder.path("src")])
         .with_arguments([("side".into(), "left".into())].into());
     let body = r#"<xacro:arg name="side" default="right"/><xacro:include filename="$(find parts)/a.xacro" ns="n"/>
-        <xacro:n.m/><xacro:include filename="b?.x*"/><xacro:include filename="none" optional="true"/>
+        <xacro:n.m/><xacro:include filename="b?.x*"/><xacro:include filename="b[2-9].xml"/><xacro:include filename="none" optional="true"/>
         <xacro:property name="c" value="${xacro.load_yaml('c.yaml').own}"/>
         <a>$(arg side) ${n.k} ${c.turn == pi and c['lit']} ${c.sizes} $(optenv HEADLAND_UNSET x y)</a>"#;
     let expanded = expand_with(body, &folder.path("r.xacro"), &resolver).unwrap();
-    assert_eq!(expanded, "<m>3</m><one/><two/><a>left 3 True [1, 0.002] x y</a>");
+    assert_eq!(
+        expanded,
+        "<m>3</m><one/><two/><two/><a>left 3 True [1, 0.002, 31, -8, 1000] x y</a>"
+    );
 }
 
 #[test]

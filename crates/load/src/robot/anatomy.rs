@@ -1,11 +1,10 @@
 //! Questions about a tree with every joint at zero, answered in the root's frame.
 
 use headland_formats::mesh;
-use headland_model::geometry::{Collider, DVec3, Pose};
+use headland_model::geometry::{Bounds, Collider, DVec3, Pose};
 use headland_model::tree::{Joint, Tree};
 
 use crate::Result;
-use crate::shapes::Bounds;
 use crate::yaml::{Node, choices};
 
 pub(crate) struct Anatomy<'a> {

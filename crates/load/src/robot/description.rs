@@ -3,8 +3,8 @@
 use std::f64::consts::FRAC_PI_2;
 use std::path::Path;
 
+use headland_formats::Resolver;
 use headland_formats::urdf::{self, Urdf};
-use headland_formats::{Resolver, mesh};
 use headland_model::geometry::{DMat3, DQuat, DVec3, Pose};
 use headland_model::tree::{Inertial, Tree};
 
@@ -12,7 +12,6 @@ use super::anatomy::Anatomy;
 use super::file::{KindFile, RobotFile};
 use super::wheels::{Disc, Survey};
 use crate::context::Context;
-use crate::shapes::Bounds;
 use crate::yaml::Node;
 use crate::{Result, source};
 
@@ -123,20 +122,10 @@ pub(super) fn weigh_shapes(tree: &mut Tree) -> bool {
         return false;
     }
     for link in tree.links.iter_mut().filter(|link| link.inertial.mass_kg == 0.0) {
-        let seen = || Bounds::of_all(&mesh::colliders(&link.appearance), Pose::IDENTITY);
-        if let Some(bounds) = Bounds::of_all(&link.colliders, Pose::IDENTITY).or_else(seen) {
-            link.inertial = solid_box(bounds.size_m().element_product() * DENSITY_KGPM3, bounds);
+        if let Some(bounds) = link.bounds() {
+            link.inertial =
+                Inertial::solid_box(bounds.size_m().element_product() * DENSITY_KGPM3, bounds);
         }
     }
     true
-}
-
-pub(super) fn solid_box(mass_kg: f64, bounds: Bounds) -> Inertial {
-    let squares_m2 = bounds.size_m() * bounds.size_m();
-    let moments_kgm2 = (squares_m2.element_sum() - squares_m2) * mass_kg / 12.0;
-    Inertial {
-        mass_kg,
-        centre_m: bounds.centre_m(),
-        inertia_kgm2: DMat3::from_diagonal(moments_kgm2),
-    }
 }

@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 
 use headland_formats::urdf::Urdf;
-use headland_model::geometry::DVec3;
+use headland_model::geometry::{Bounds, DVec3};
 use headland_model::robot::{Drive, Spring, WheelRole};
-use headland_model::tree::Tree;
+use headland_model::tree::{Inertial, Tree};
 
 use super::anatomy::{Anatomy, joint_named, joints_named, link_named};
-use super::description::solid_box;
+
 use super::file::RobotFile;
 use crate::Result;
-use crate::shapes::Bounds;
 
 /// Of a link that slides along the ground in place of a caster.
 const GLIDE_FRICTION: f64 = 0.02;
@@ -136,8 +135,10 @@ pub(super) fn weigh_free_bodies(tree: &mut Tree, locked: &[usize], size_m: f64) 
     let free = tree.joints().filter(|(link, joint)| joint.moves() && !locked.contains(link));
     let bodies: Vec<_> = free.map(|(link, _)| link).filter(|&link| is_massless(link)).collect();
     let half_m = DVec3::splat(size_m / 2.0);
-    let light =
-        solid_box(LIGHT_SHARE * tree.inertial().mass_kg, Bounds { min_m: -half_m, max_m: half_m });
+    let light = Inertial::solid_box(
+        LIGHT_SHARE * tree.inertial().mass_kg,
+        Bounds { min_m: -half_m, max_m: half_m },
+    );
     bodies.iter().for_each(|&body| tree.links[body].inertial = light);
     bodies
 }

@@ -9,7 +9,7 @@ mod tracks;
 mod wheels;
 
 use headland_formats::urdf::{Urdf, hints};
-use headland_model::geometry::{DVec3, Pose};
+use headland_model::geometry::{Bounds, DVec3, Pose};
 use headland_model::robot::{Drive, DriveKind, Robot, Spring, Track, Wheel};
 use headland_model::tree::{Inertial, Joint};
 
@@ -115,7 +115,7 @@ impl Assembly {
         if mass_kg > 0.0 {
             let anatomy = Anatomy::new(&self.urdf.tree);
             let solids = anatomy.shapes(anatomy.members(0));
-            let boxes = solids.iter().map(|solid| crate::shapes::Bounds::of(solid, Pose::IDENTITY));
+            let boxes = solids.iter().map(|solid| Bounds::of(solid, Pose::IDENTITY));
             let largest = boxes.max_by(|a, b| {
                 a.size_m().element_product().total_cmp(&b.size_m().element_product())
             });

@@ -4,6 +4,7 @@ use headland_formats::urdf::hints::{DriveHint, Hints};
 use headland_model::control::{Pid, Tuning};
 use headland_model::robot::{Battery, Drive, DriveKind, Motor, Track, Wheel, WheelRole};
 use headland_model::tree::Joint;
+use headland_model::world::STANDARD_GRAVITY_MPS2;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -12,7 +13,6 @@ use super::file::DriveFile;
 use crate::Result;
 use crate::yaml::Node;
 
-const GRAVITY_MPS2: f64 = 9.80665;
 /// The no-load speed over the rated one.
 const HEADROOM: f64 = 1.2;
 const STEERING_RADPS: f64 = 2.5;
@@ -105,7 +105,7 @@ impl Scale {
         let hint = hints.drive.clone().unwrap_or_default();
         let joints = || self.joints.iter().filter_map(|&link| anatomy.joint(link));
         let share_kg = self.mass_kg / self.joints.len() as f64;
-        let pull_nm = share_kg * GRAVITY_MPS2 * self.radius_m;
+        let pull_nm = share_kg * STANDARD_GRAVITY_MPS2 * self.radius_m;
         // Descriptions often give limits of 1000 or so, to mean none.
         let limit_nm = hint
             .max_wheel_torque_nm
@@ -133,7 +133,8 @@ impl Scale {
         )?;
         let kingpins = wheels.iter().filter_map(|wheel| anatomy.joint(wheel.steering_joint?));
         let stiffest_nm = kingpins.map(|joint| drag_nm(joint, STEERING_RADPS)).fold(0.0, f64::max);
-        let scrub_nm = self.mass_kg * GRAVITY_MPS2 * self.radius_m / 4.0 + 4.0 * stiffest_nm;
+        let scrub_nm =
+            self.mass_kg * STANDARD_GRAVITY_MPS2 * self.radius_m / 4.0 + 4.0 * stiffest_nm;
         let steering_motor = motor(
             scrub_nm,
             STEERING_RADPS,
@@ -175,7 +176,7 @@ impl Scale {
         joint_limit_radps: Option<f64>,
         file: &DriveFile,
     ) -> f64 {
-        let usual_mps = (GRAVITY_MPS2 * self.gauge_m).sqrt();
+        let usual_mps = (STANDARD_GRAVITY_MPS2 * self.gauge_m).sqrt();
         let stated_mps =
             hint.max_speed_mps.or(joint_limit_radps.map(|limit| limit * self.radius_m));
         file.max_speed_mps

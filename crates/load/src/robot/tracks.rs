@@ -1,18 +1,16 @@
 //! Tracks: spelt out, laid round a stand-in's wheels, or made from links shaped like tracks.
 
 use headland_formats::urdf::Urdf;
-use headland_model::geometry::{DVec3, Pose};
+use headland_model::geometry::{Bounds, DVec3, Pose};
 use headland_model::robot::{Roller, Track, Tread};
 use headland_model::tree::{Joint, JointKind, Tree};
+use headland_model::world::STANDARD_GRAVITY_MPS2;
 
 use super::anatomy::{Anatomy, joint_named, link_named};
 use super::file::{DriveFile, RollerFile, TrackFile};
 use super::wheels::{Disc, Survey};
 use crate::Result;
-use crate::shapes::Bounds;
 use crate::yaml::Located;
-
-const GRAVITY_MPS2: f64 = 9.80665;
 
 /// A belt that weighs 4 % of the robot, is tensioned to a quarter of its weight, and stretches
 /// 6 mm under all of it.
@@ -32,8 +30,8 @@ fn belt(
         sprocket_radius_m: sprocket.1,
         tread,
         belt_mass_kg: 0.04 * mass_kg,
-        tension_n: mass_kg * GRAVITY_MPS2 / 4.0,
-        stiffness_npm: mass_kg * GRAVITY_MPS2 / 0.006,
+        tension_n: mass_kg * STANDARD_GRAVITY_MPS2 / 4.0,
+        stiffness_npm: mass_kg * STANDARD_GRAVITY_MPS2 / 0.006,
     }
 }
 

@@ -3,13 +3,12 @@
 use std::f64::consts::TAU;
 
 use headland_formats::urdf::hints::{self, Hints};
-use headland_model::geometry::{Collider, DQuat, DVec3, Pose, Shape, Vec3};
+use headland_model::geometry::{Bounds, Collider, DQuat, DVec3, Pose, Shape, Vec3};
 use headland_model::robot::{DriveKind, Tread, Wheel, WheelRole};
 use headland_model::tree::JointKind;
 
 use super::anatomy::Anatomy;
 use super::file::{DriveFile, KindFile};
-use crate::shapes::Bounds;
 
 /// The cosine of the most that an axle may lean from the y axis.
 const MIN_AXLE_ALIGNMENT: f64 = 0.9;

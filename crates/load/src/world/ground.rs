@@ -3,18 +3,21 @@
 //! Wheels and soil work on a height field, so the lowest face that looks up is sampled into one.
 //! What stands clear of that face stays an obstacle.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use headland_formats::Tally;
 use headland_formats::elevation::fill_gaps;
-use headland_model::geometry::{Collider, DVec2, DVec3, Mesh, Pose, Shape};
+use headland_model::geometry::{Bounds, Collider, DVec2, DVec3, Mesh, Pose, Shape};
 use headland_model::relief::{HeightGrid, Relief};
 use headland_model::world::{Object, World};
 
 use super::terrain::set_elevation;
-use crate::shapes::Bounds;
 
 const MIN_CELL_M: f64 = 0.05;
 const MAX_NODES: f64 = 4e6;
+/// Of the nodes in the box round each face: about a minute of work.
+const MAX_VISITS: usize = 10_000_000_000;
 /// The cosine of the steepest face that can be ground.
 const MIN_UPRIGHTNESS: f64 = 0.3;
 /// A floor is at least this long and wide.
@@ -23,6 +26,8 @@ const MIN_FLOOR_SIDE_M: f64 = 4.0;
 const CLEARANCE_M: f64 = 0.15;
 /// A mesh is drawn this far above the height field, which is drawn too.
 const LIFT_M: f64 = 0.004;
+/// A node this little outside a face still lies under it.
+const SLACK: f64 = 1e-6;
 
 type Triangle = [DVec3; 3];
 
@@ -32,7 +37,7 @@ pub(super) fn adopt(mut object: Object, world: &mut World) -> Result<(), String>
     if surface.is_empty() {
         return Err("the mesh has no face that looks up: turn it with `pose`".into());
     }
-    set_elevation(&mut world.relief, sample(&[surface], None));
+    set_elevation(&mut world.relief, sample(&[surface], None)?);
     keep_standing(&mut object, &world.relief, CLEARANCE_M);
     let is_painted = object.appearance.visuals.iter().any(|visual| {
         visual.material.texture.is_some()
@@ -44,7 +49,7 @@ pub(super) fn adopt(mut object: Object, world: &mut World) -> Result<(), String>
 }
 
 /// Adds to the ground each wide shape that lies on it, and returns the names of their objects.
-pub(super) fn adopt_floors(world: &mut World, has_ground: bool) -> Vec<String> {
+pub(super) fn adopt_floors(world: &mut World, has_ground: bool) -> Result<Vec<String>, String> {
     let mut floors = Vec::new();
     for (owner, object) in world.objects.iter().enumerate() {
         for (index, collider) in object.colliders.iter().enumerate() {
@@ -66,11 +71,11 @@ pub(super) fn adopt_floors(world: &mut World, has_ground: bool) -> Vec<String> {
         bounds.min_m.z <= ground_m + CLEARANCE_M
     });
     if floors.is_empty() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let surfaces: Vec<_> = floors.iter().map(|(.., faces)| upward(faces)).collect();
     let below = has_ground.then(|| world.relief.clone());
-    set_elevation(&mut world.relief, sample(&surfaces, below.as_ref()));
+    set_elevation(&mut world.relief, sample(&surfaces, below.as_ref())?);
     if let Some(below) = below {
         (world.relief.min_m, world.relief.max_m) =
             (world.relief.min_m.min(below.min_m), world.relief.max_m.max(below.max_m));
@@ -84,7 +89,7 @@ pub(super) fn adopt_floors(world: &mut World, has_ground: bool) -> Vec<String> {
         world.objects[*owner].world_from_object.translation.z += LIFT_M;
         world.objects[*owner].name.clone()
     };
-    floors.iter().map(lift).collect()
+    Ok(floors.iter().map(lift).collect())
 }
 
 /// Leaves the object only those faces to hit that reach clear of the ground.
@@ -146,7 +151,7 @@ fn is_floor(faces: &[Triangle], bounds: Bounds) -> bool {
 }
 
 /// The highest of the surfaces, and of the ground `below` them if there is one.
-fn sample(surfaces: &[Vec<Triangle>], below: Option<&Relief>) -> HeightGrid {
+fn sample(surfaces: &[Vec<Triangle>], below: Option<&Relief>) -> Result<HeightGrid, String> {
     let corners = surfaces.iter().flatten().flatten().map(|&corner_m| Bounds::point(corner_m));
     let bounds = corners.reduce(Bounds::joined).unwrap_or(Bounds::point(DVec3::ZERO));
     let (mut min_m, mut max_m) = (bounds.min_m.truncate(), bounds.max_m.truncate());
@@ -167,6 +172,9 @@ fn sample(surfaces: &[Vec<Triangle>], below: Option<&Relief>) -> HeightGrid {
     let (columns, rows) = (cells.x as usize + 1, cells.y as usize + 1);
     let heights_m = vec![f32::NAN; columns * rows];
     let mut grid = HeightGrid { origin_m: min_m, cell_m: size_m / cells, columns, rows, heights_m };
+    let mut visits = Tally::new(MAX_VISITS, "cells under the faces of the ground");
+    let spans = surfaces.iter().flatten().map(|face| nodes_round(face, &grid));
+    spans.map(|[columns, rows]| columns.len() * rows.len()).try_for_each(|it| visits.add(it))?;
     let mut own_m = grid.heights_m.clone();
     for surface in surfaces {
         let mut touched = Vec::new();
@@ -191,17 +199,30 @@ fn sample(surfaces: &[Vec<Triangle>], below: Option<&Relief>) -> HeightGrid {
     if fill_gaps(&mut grid.heights_m, columns) == grid.heights_m.len() {
         grid.heights_m.fill(bounds.min_m.z as f32);
     }
-    grid
+    Ok(grid)
+}
+
+/// A face's corners, counted in the grid's cells.
+fn in_cells(face: &Triangle, grid: &HeightGrid) -> [DVec2; 3] {
+    face.map(|corner_m| (corner_m.truncate() - grid.origin_m) / grid.cell_m)
+}
+
+/// The columns and rows of the nodes in the box round a face.
+fn nodes_round(face: &Triangle, grid: &HeightGrid) -> [Range<usize>; 2] {
+    let [a, b, c] = in_cells(face, grid);
+    let (low, high) = ((a.min(b).min(c) - SLACK).ceil(), (a.max(b).max(c) + SLACK).floor());
+    [
+        low.x as usize..(high.x as usize).min(grid.columns - 1) + 1,
+        low.y as usize..(high.y as usize).min(grid.rows - 1) + 1,
+    ]
 }
 
 /// Visits each node of the grid under a face, with the face's height there.
 fn cover(face: &Triangle, grid: &HeightGrid, mut visit: impl FnMut(usize, f32)) {
-    const SLACK: f64 = 1e-6;
-    let [a, b, c] = face.map(|corner_m| (corner_m.truncate() - grid.origin_m) / grid.cell_m);
-    let (low, high) = ((a.min(b).min(c) - SLACK).ceil(), (a.max(b).max(c) + SLACK).floor());
+    let ([a, b, c], [columns, rows]) = (in_cells(face, grid), nodes_round(face, grid));
     let area = (b - a).perp_dot(c - a);
-    for row in low.y as usize..=(high.y as usize).min(grid.rows - 1) {
-        for column in low.x as usize..=(high.x as usize).min(grid.columns - 1) {
+    for row in rows {
+        for column in columns.clone() {
             let at = DVec2::new(column as f64, row as f64);
             let weights =
                 DVec3::from([(b, c), (c, a), (a, b)].map(|(p, q)| (p - at).perp_dot(q - at)))

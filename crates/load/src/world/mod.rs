@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use headland_model::bound;
 use headland_model::geometry::DVec2;
 use headland_model::random::Stream;
-use headland_model::world::{Geodetic, Object, World};
+use headland_model::world::{Geodetic, MAX_GRAVITY_MPS2, Object, World};
 use headland_worldgen::{
     self as worldgen, ObstacleFieldSpec, OrchardSpec, RocksSpec, VineyardSpec,
 };
@@ -31,7 +31,7 @@ const MARGIN_M: f64 = 10.0;
 bound!(latitude, "from -90 to 90", |x| x.abs() <= 90.0);
 bound!(longitude, "from -180 to 180", |x| x.abs() <= 180.0);
 bound!(altitude, "from -20,000 to 20,000", |x| x.abs() <= 2e4);
-bound!(gravity, "from 0 to 100", |x| (0.0..=100.0).contains(&x));
+bound!(gravity, "from 0 to 100", |x| (0.0..=MAX_GRAVITY_MPS2).contains(&x));
 bound!(elevation, "from 1 to 90", |x| (1.0..=90.0).contains(&x));
 
 #[derive(Default, Deserialize, JsonSchema)]

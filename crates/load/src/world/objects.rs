@@ -1,12 +1,13 @@
 //! The `objects` key: boxes, cylinders, spheres and meshes, standing or moving.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use headland_formats::mesh;
+use headland_formats::{Tally, mesh};
 use headland_model::appearance::{Appearance, Material, Visual};
-use headland_model::bounds::{fraction, positive};
-use headland_model::geometry::{DVec3, Pose, Shape, Vec3};
+use headland_model::bounds::{coordinate, fraction, positive};
+use headland_model::geometry::{Bounds, DVec3, Pose, Shape, Vec3};
 use headland_model::world::{Mover, Object, World};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -14,7 +15,6 @@ use serde::Deserialize;
 use crate::Result;
 use crate::context::Context;
 use crate::pose::{PoseFile, length};
-use crate::shapes::Bounds;
 use crate::yaml::{Located, Node};
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -64,9 +64,38 @@ struct SphereFile {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct PathFile {
+    #[serde(deserialize_with = "coordinate")]
     waypoints_m: Vec<[f64; 2]>,
     #[serde(deserialize_with = "positive")]
     speed_mps: f64,
+}
+
+/// The mesh files of one list of objects, each read once.
+struct Meshes {
+    files: HashMap<PathBuf, Appearance>,
+    /// Of each file, at each of its scales and colours.
+    triangles: Tally,
+}
+
+impl Meshes {
+    fn new() -> Meshes {
+        Meshes { files: HashMap::new(), triangles: Tally::of_triangles() }
+    }
+
+    fn get(
+        &mut self,
+        node: &Node,
+        scale: Option<f64>,
+        context: &mut Context,
+    ) -> Result<Appearance> {
+        let path = context.path(node)?;
+        if !self.files.contains_key(&path) {
+            self.files.insert(path.clone(), mesh::read(&path, &mut context.warnings)?);
+        }
+        let whole = &self.files[&path];
+        self.triangles.add_triangles(whole).map_err(|cause| node.error(cause))?;
+        Ok(scale.map_or_else(|| whole.clone(), |scale| mesh::scaled(whole, DVec3::splat(scale))))
+    }
 }
 
 pub(super) fn add(
@@ -74,12 +103,12 @@ pub(super) fn add(
     world: &mut World,
     context: &mut Context,
 ) -> Result<()> {
-    let mut known = HashMap::new();
+    let (mut known, mut meshes) = (HashMap::new(), Meshes::new());
     for (index, file) in files.iter().enumerate() {
         let path = file.mesh.as_ref().map(|node| context.path(node)).transpose()?;
         let key = format!("{:?}", (path, file.solids(), file.scale, file.colour));
         if !known.contains_key(&key) {
-            known.insert(key.clone(), Arc::new(file.appearance(context)?));
+            known.insert(key.clone(), Arc::new(file.appearance(&mut meshes, context)?));
         }
         let mut object = file.object(&format!("object {index}"), known[&key].clone());
         let pose = &mut object.world_from_object;
@@ -91,6 +120,8 @@ pub(super) fn add(
             pose.translation.z = world.relief.height_m(pose.translation.truncate()) - lowest_m;
         }
         if let Some(clearance_m) = file.clearance_m.filter(|_| file.mesh.is_some()) {
+            let copied = meshes.triangles.add_triangles(&object.appearance);
+            copied.map_err(|cause| file.node.error(cause))?;
             super::ground::keep_standing(&mut object, &world.relief, clearance_m);
         }
         match &file.path {
@@ -115,7 +146,7 @@ pub(super) fn add(
 impl Located<ObjectFile> {
     /// The object at its pose as written, with no regard to the ground.
     pub(crate) fn unplaced(&self, usual_name: &str, context: &mut Context) -> Result<Object> {
-        Ok(self.object(usual_name, Arc::new(self.appearance(context)?)))
+        Ok(self.object(usual_name, Arc::new(self.appearance(&mut Meshes::new(), context)?)))
     }
 
     fn object(&self, usual_name: &str, appearance: Arc<Appearance>) -> Object {
@@ -142,7 +173,7 @@ impl Located<ObjectFile> {
         shapes.into_iter().flatten().collect()
     }
 
-    fn appearance(&self, context: &mut Context) -> Result<Appearance> {
+    fn appearance(&self, meshes: &mut Meshes, context: &mut Context) -> Result<Appearance> {
         let mut appearance = match (&self.solids()[..], &self.mesh, self.scale) {
             ([shape], None, None) => {
                 let (owner_from_shape, material) = (Pose::IDENTITY, Material::default());
@@ -150,14 +181,7 @@ impl Located<ObjectFile> {
                     visuals: vec![Visual { shape: shape.clone(), owner_from_shape, material }],
                 }
             }
-            ([], Some(node), scale) => {
-                let whole = mesh::read(&context.path(node)?, &mut context.warnings)?;
-                if let Some(scale) = scale {
-                    mesh::scaled(&whole, DVec3::splat(scale))
-                } else {
-                    whole
-                }
-            }
+            ([], Some(node), scale) => meshes.get(node, scale, context)?,
             ([_], None, Some(_)) => {
                 return Err(self.node.at("scale").error("`scale` is for meshes"));
             }

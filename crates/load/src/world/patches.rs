@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use headland_formats::texture;
+use headland_formats::{Tally, texture};
+use headland_model::bounds::coordinate;
 use headland_model::geometry::DVec2;
 use headland_model::soil::Patch;
 use headland_model::world::World;
@@ -11,12 +12,13 @@ use serde::Deserialize;
 
 use crate::Result;
 use crate::context::Context;
-use crate::pose::coordinate;
+
 use crate::schema::Named;
 use crate::soil::{self, SoilFile};
 use crate::yaml::{Located, Node};
 
 const MAX_SOILS: usize = 255;
+const MAX_MAP_PIXELS: usize = 500_000_000;
 /// How far each channel of a pixel may lie from a listed colour, as after smoothing.
 const COLOUR_TOLERANCE: u8 = 48;
 
@@ -26,6 +28,7 @@ pub(super) struct PatchFile {
     #[schemars(with = "Option<Named<SoilFile>>")]
     soil: Option<Node>,
     /// The corners of the area that has `soil`.
+    #[serde(deserialize_with = "coordinate")]
     polygon_m: Vec<[f64; 2]>,
     /// A map with north up, in place of the two keys above.
     image: Option<Node>,
@@ -40,8 +43,23 @@ pub(super) struct PatchFile {
     max_m: Option<[f64; 2]>,
 }
 
+/// `friction` is that of `rigid`.
+pub(super) fn add(
+    patches: &[Located<PatchFile>],
+    friction: f64,
+    world: &mut World,
+    context: &Context,
+) -> Result<()> {
+    let mut pixels = Tally::new(MAX_MAP_PIXELS, "pixels of soil maps");
+    for image in patches.iter().filter_map(|patch| patch.image.as_ref()) {
+        let count = texture::pixel_count(&context.path(image)?)?;
+        pixels.add(count).map_err(|cause| image.error(cause))?;
+    }
+    patches.iter().try_for_each(|patch| patch.add(friction, world, context))
+}
+
 impl Located<PatchFile> {
-    pub(super) fn add(&self, friction: f64, world: &mut World, context: &Context) -> Result<()> {
+    fn add(&self, friction: f64, world: &mut World, context: &Context) -> Result<()> {
         let soils = &mut world.soils.soils;
         let mut index_of = |node: &Node| {
             let soil = soil::load(node, friction, context)?;

@@ -6,9 +6,9 @@ use headland_model::relief::Relief;
 use headland_model::world::World;
 
 use super::{ground, terrain};
-use crate::Result;
 use crate::context::Context;
 use crate::yaml::Node;
+use crate::{Error, Result};
 
 /// Returns the friction that the file states for its ground.
 pub(super) fn add(node: &Node, world: &mut World, context: &mut Context) -> Result<Option<f64>> {
@@ -29,7 +29,8 @@ pub(super) fn add(node: &Node, world: &mut World, context: &mut Context) -> Resu
     if is_endless {
         super::grow_field(world);
     }
-    let floors = ground::adopt_floors(world, has_ground);
+    let floors =
+        ground::adopt_floors(world, has_ground).map_err(|cause| Error::new(&path, cause))?;
     if !floors.is_empty() {
         context.assume(format!("these are driven on as ground: {}", floors.join(", ")));
     } else if !has_ground {

@@ -1,7 +1,8 @@
 //! The `terrain` key: the ground's shape and soil.
 
-use headland_formats::{elevation, text};
+use headland_formats::elevation;
 use headland_model::bound;
+use headland_model::bounds::coordinate;
 use headland_model::geometry::DVec2;
 use headland_model::random::Stream;
 use headland_model::relief::{HeightGrid, Relief};
@@ -12,10 +13,10 @@ use serde::Deserialize;
 
 use super::ground;
 use super::objects::ObjectFile;
-use super::patches::PatchFile;
+use super::patches::{self, PatchFile};
 use crate::Result;
 use crate::context::Context;
-use crate::pose::{coordinate, length};
+use crate::pose::length;
 use crate::schema::Named;
 use crate::soil::{self, SoilFile};
 use crate::yaml::{Located, Node};
@@ -93,7 +94,7 @@ impl TerrainFile {
             if world.relief.elevation.is_some() {
                 return Err(node.error("the terrain has both a mesh and an elevation model"));
             }
-            let file = if node.is_scalar() { node.clone().under("mesh") } else { node.clone() };
+            let file = node.or_under("mesh");
             let object = file.read::<Located<ObjectFile>>()?.unplaced("terrain", context)?;
             ground::adopt(object, world).map_err(|cause| node.error(cause))?;
         }
@@ -125,20 +126,16 @@ impl TerrainFile {
         let soil =
             self.soil.as_ref().map(|node| soil::load(node, friction, context)).transpose()?;
         world.soils = SoilMap::uniform(soil.unwrap_or(Soil::rigid(friction)));
-        for patch in &self.patches {
-            patch.add(friction, world, context)?;
-        }
-        Ok(())
+        patches::add(&self.patches, friction, world, context)
     }
 
     fn add_elevation(&self, node: &Node, world: &mut World, context: &mut Context) -> Result<()> {
-        let file: ElevationFile =
-            if node.is_scalar() { node.clone().under("file").read() } else { node.read() }?;
+        let file: ElevationFile = node.or_under("file").read()?;
         let path = context.path(&file.file)?;
         let found = elevation::read(&path, &mut context.warnings)?;
         let mut grid = found.grid;
-        let is_image = matches!(text::extension(&path).as_str(), "png" | "jpg" | "jpeg");
-        let unit_m = match (is_image, file.height_m) {
+
+        let unit_m = match (elevation::is_image(&path), file.height_m) {
             (true, Some(height_m)) => height_m as f32,
             (true, None) => {
                 return Err(node.error("an image needs `height_m`: how far white lies above black"));

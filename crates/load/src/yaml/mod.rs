@@ -128,6 +128,11 @@ impl Node {
         Node { value: Value::Map(Rc::new(vec![entry])), place }
     }
 
+    /// The long form of what may be given by a name alone: `{key: name}`.
+    pub(crate) fn or_under(&self, key: &str) -> Node {
+        if self.is_scalar() { self.clone().under(key) } else { self.clone() }
+    }
+
     /// An error that names this node's file and line.
     pub fn error(&self, cause: impl fmt::Display) -> Error {
         self.place.error(cause)

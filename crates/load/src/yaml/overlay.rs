@@ -8,7 +8,7 @@ use headland_formats::{Error, Result};
 
 use super::{Entry, Node, Origin, Place, Value};
 
-const MAX_KEYS: usize = 32;
+const MAX_LEVELS: usize = 32;
 
 /// `KEY=VALUE`: a dotted key, in which a number picks from a list, and a value in YAML.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,13 +23,16 @@ impl FromStr for Override {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Override> {
-        let is_valid =
-            |key: &str| key.split('.').count() <= MAX_KEYS && !key.split('.').any(str::is_empty);
+        let is_valid = |key: &str| !key.split('.').any(str::is_empty);
         let parts = text.split_once('=').map(|(key, value)| (key.trim(), value.trim()));
         let (key, value) =
             parts.filter(|&(key, value)| is_valid(key) && !value.is_empty()).ok_or_else(|| {
                 Place::argument(text).error("expected KEY=VALUE, such as robots.0.fidelity=rigid")
             })?;
+        if key.split('.').count() > MAX_LEVELS {
+            let cause = format!("the key is over the limit of {MAX_LEVELS} levels");
+            return Err(Place::argument(text).error(cause));
+        }
         Ok(Override { key: key.to_owned(), value: value.to_owned(), file: None })
     }
 }
@@ -59,6 +62,10 @@ impl Node {
             (_, Value::Empty) => {}
             (Value::Map(entries), Value::Map(others)) => {
                 others.iter().try_for_each(|other| lay_entry(Rc::make_mut(entries), other))?;
+                // A fault in the merged map is the user's, and not the built-in file's.
+                if self.place.is_built_in() && top.place.origin != Origin::Key {
+                    self.place = top.place.clone();
+                }
             }
             (Value::List(items), Value::Map(others)) => {
                 others.iter().try_for_each(|other| lay_item(Rc::make_mut(items), other))?;
@@ -102,9 +109,7 @@ fn lay_entry(entries: &mut Vec<Entry>, top: &Entry) -> Result<()> {
         // So do keys laid over a robot that is only named.
         ("robots", _) => {
             if let Value::List(entries) = &mut below.value {
-                for entry in Rc::make_mut(entries).iter_mut().filter(|entry| entry.is_scalar()) {
-                    *entry = entry.clone().under("model");
-                }
+                Rc::make_mut(entries).iter_mut().for_each(|it| *it = it.or_under("model"));
             }
         }
         ("world", origin) if origin != Origin::Key => below = Node::empty(&below.place),

@@ -11,6 +11,10 @@ use super::{Entry, Node, Place, Value};
 const MAX_DEPTH: usize = 64;
 /// With every alias written out.
 const MAX_NODES: usize = 2_000_000;
+/// Of the keys and values, likewise.
+const MAX_TEXT_MIB: usize = 256;
+/// Laying one map over another searches it for each key.
+const MAX_KEYS: usize = 20_000;
 
 impl Node {
     pub(crate) fn parse(text: &str, file: Place) -> Result<Node> {
@@ -28,12 +32,30 @@ impl Node {
     }
 }
 
-/// A node with how many nodes it holds, itself included, and how deep they go.
+/// Of a node with all that it holds.
+#[derive(Clone, Copy)]
+struct Size {
+    nodes: usize,
+    text_bytes: usize,
+    height: usize,
+}
+
+impl Size {
+    const EMPTY_COLLECTION: Size = Size { nodes: 1, text_bytes: 0, height: 1 };
+
+    fn holding(self, item: Size) -> Size {
+        Size {
+            nodes: self.nodes + item.nodes,
+            text_bytes: self.text_bytes + item.text_bytes,
+            height: self.height.max(1 + item.height),
+        }
+    }
+}
+
 #[derive(Clone)]
 struct Measured {
     node: Node,
-    count: usize,
-    height: usize,
+    size: Size,
 }
 
 #[derive(Default)]
@@ -41,7 +63,8 @@ struct Builder {
     /// The anchor, place and items so far of each open collection.
     open: Vec<(usize, Place, Vec<Measured>)>,
     anchors: HashMap<usize, Measured>,
-    count: usize,
+    nodes: usize,
+    text_bytes: usize,
     document: Option<Node>,
 }
 
@@ -49,7 +72,7 @@ impl Builder {
     fn take(&mut self, event: Event, place: Place) -> Result<()> {
         let (anchor, measured) = match event {
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                self.check(1, 1, &place)?;
+                self.check(Size::EMPTY_COLLECTION, &place)?;
                 self.open.push((anchor_id, place, Vec::new()));
                 return Ok(());
             }
@@ -59,17 +82,18 @@ impl Builder {
                 let known = self.anchors.get(&anchor_id).cloned();
                 let known =
                     known.ok_or_else(|| place.error("an alias lies inside its own anchor"))?;
-                self.check(known.count, known.height, &place)?;
+                self.check(known.size, &place)?;
                 (0, known)
             }
             Event::Scalar { value, style, anchor_id, .. } => {
-                self.check(1, 0, &place)?;
+                let size = Size { nodes: 1, text_bytes: value.len(), height: 0 };
+                self.check(size, &place)?;
                 let value = match (&*value, matches!(style, ScalarStyle::Plain { .. })) {
                     ("" | "~", true) => Value::Empty,
                     ("null" | "Null" | "NULL", true) => Value::Null,
                     (text, _) => Value::Scalar(text.into()),
                 };
-                (anchor_id, Measured { node: Node { value, place }, count: 1, height: 0 })
+                (anchor_id, Measured { node: Node { value, place }, size })
             }
             _ => return Ok(()),
         };
@@ -87,12 +111,18 @@ impl Builder {
         Ok(())
     }
 
-    fn check(&mut self, count: usize, height: usize, place: &Place) -> Result<()> {
-        self.count += count;
-        if self.count > MAX_NODES {
+    fn check(&mut self, size: Size, place: &Place) -> Result<()> {
+        self.nodes += size.nodes;
+        self.text_bytes += size.text_bytes;
+        if self.text_bytes > MAX_TEXT_MIB << 20 {
+            return Err(
+                place.error(format!("aliases take the file over the limit of {MAX_TEXT_MIB} MiB"))
+            );
+        }
+        if self.nodes > MAX_NODES {
             return Err(place.error(format!("the file is over the limit of {MAX_NODES} values")));
         }
-        if self.open.len() + height > MAX_DEPTH {
+        if self.open.len() + size.height > MAX_DEPTH {
             return Err(place.error(format!("the file nests deeper than the limit of {MAX_DEPTH}")));
         }
         Ok(())
@@ -100,10 +130,9 @@ impl Builder {
 
     fn close(&mut self, make: fn(Vec<Node>) -> Result<Value>) -> Result<(usize, Measured)> {
         let (anchor, place, items) = self.open.pop().expect("the parser balances starts and ends");
-        let count = 1 + items.iter().map(|item| item.count).sum::<usize>();
-        let height = 1 + items.iter().map(|item| item.height).max().unwrap_or(0);
+        let size = items.iter().map(|item| item.size).fold(Size::EMPTY_COLLECTION, Size::holding);
         let value = make(items.into_iter().map(|item| item.node).collect())?;
-        Ok((anchor, Measured { node: Node { value, place }, count, height }))
+        Ok((anchor, Measured { node: Node { value, place }, size }))
     }
 }
 
@@ -125,5 +154,8 @@ fn mapping(items: Vec<Node>) -> Result<Value> {
         }
     }
     entries.extend(merged.into_iter().filter(|entry| keys.insert(&entry.key)).cloned());
+    if let Some(entry) = entries.get(MAX_KEYS) {
+        return Err(entry.key_place.error(format!("a map is over the limit of {MAX_KEYS} keys")));
+    }
     Ok(Value::Map(Rc::new(entries)))
 }

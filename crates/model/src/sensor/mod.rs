@@ -8,6 +8,10 @@ use std::collections::BTreeMap;
 use imaging::{CameraSpec, LidarSpec};
 use navigation::{GnssSpec, ImuSpec, WheelOdometrySpec};
 
+const MAX_BACKLOG_GIB: f64 = 8.0;
+
+crate::bound!(latency, "from 0 to 10", |x| (0.0..=10.0).contains(&x));
+
 /// A device on a robot.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sensor {
@@ -39,4 +43,25 @@ pub enum Device {
         colour_link: usize,
         depth_link: usize,
     },
+}
+
+impl Sensor {
+    /// Refuses a sensor whose images or sweeps would fill the memory while they wait out its
+    /// latency, and `delay_s` more.
+    pub fn check_backlog(&self, delay_s: f64) -> Result<(), String> {
+        let (sample_bytes, latency_s) = match &self.device {
+            Device::Lidar(spec) => (spec.sample_bytes(), spec.latency_s),
+            Device::Camera { spec, .. } => (spec.sample_bytes(), spec.latency_s),
+            _ => return Ok(()),
+        };
+        let (rate_hz, wait_s) = (self.rate_hz, latency_s + delay_s);
+        let backlog_gib = sample_bytes * rate_hz * wait_s / f64::from(1 << 30);
+        if backlog_gib > MAX_BACKLOG_GIB {
+            return Err(format!(
+                "{wait_s} s of samples at {rate_hz} Hz take {backlog_gib:.1} GiB while they wait; \
+                 the limit is {MAX_BACKLOG_GIB} GiB"
+            ));
+        }
+        Ok(())
+    }
 }

@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::schema::{Document, item};
 use crate::scalar::Scalar;
-use crate::{Resolver, text};
+use crate::{Resolver, Tally, text};
 
 /// Splits a file into its JSON and, for GLB, its binary chunk.
 pub(super) fn split(mut bytes: Vec<u8>) -> Result<(Vec<u8>, Vec<u8>), String> {
@@ -41,9 +41,13 @@ impl<'a> Data<'a> {
         mut chunk: Vec<u8>,
         path: &Path,
     ) -> Result<Self, String> {
-        let file = |uri| {
-            text::read_bytes(&Resolver::default().resolve(uri, path)?).map_err(|e| e.to_string())
-        };
+        let locate = |uri: &str| Resolver::default().resolve(uri, path);
+        let mut tally = Tally::new(text::MAX_DATA_BYTES as usize, "bytes of buffers");
+        let uris = document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
+        for uri in uris.filter(|uri| !uri.starts_with("data:")) {
+            tally.add(locate(uri)?.metadata().map_or(0, |file| file.len() as usize))?;
+        }
+        let file = |uri| text::read_bytes(&locate(uri)?).map_err(|error| error.to_string());
         let buffers = document.buffers.iter().map(|buffer| match &buffer.uri {
             Some(uri) => embedded(uri).unwrap_or_else(|| file(uri)),
             None => Ok(std::mem::take(&mut chunk)),
@@ -56,6 +60,15 @@ impl<'a> Data<'a> {
         let buffer = item(&self.buffers, view.buffer, "buffer")?;
         let bytes = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length));
         bytes.ok_or_else(|| format!("buffer view {index} reaches past its buffer's end"))
+    }
+
+    /// How many items an accessor has. One that claims more than its view's bytes is refused
+    /// when it is read.
+    pub(super) fn count(&self, index: usize) -> usize {
+        let accessor = self.document.accessors.get(index);
+        let held =
+            accessor.and_then(|it| Some(it.count.min(self.view(it.buffer_view?).ok()?.len())));
+        held.unwrap_or(0)
     }
 
     /// The first `N` components of each of an accessor's items, made into a `T`.

@@ -13,11 +13,13 @@ use headland_model::geometry::{DMat3, DQuat, DVec2, DVec3, Mesh, Pose, Shape, Ve
 use super::scene::{Scene, Transform, strip_or_fan};
 use crate::assets::{Assets, Host};
 use crate::error::{Error, quoted};
-use crate::{text, texture};
+use crate::{Tally, text};
 use data::Data;
 use schema::{Document, Node, Primitive, TextureUse, item};
 
 type Outcome<T> = Result<T, String>;
+
+const MAX_VERTICES_AND_CORNERS: usize = 400_000_000;
 
 /// The starts of the names of extensions that are read, or that change only the look.
 const HARMLESS: [&str; 5] =
@@ -44,12 +46,22 @@ pub(super) fn parse(
         Transform::Z_UP_FROM_Y_UP
     };
     let data = Data::new(&document, chunk, path).map_err(fail)?;
+    check_claims(&document, &data).map_err(fail)?;
     let (scene, meshes, images) = Default::default();
     let mut reader = Reader { document: &document, data, path, assets, scene, meshes, images };
     for &root in &item(&document.scenes, document.scene, "scene").map_err(fail)?.nodes {
         reader.node(root, upright, part, 0).map_err(fail)?;
     }
     Ok(reader.scene.visuals)
+}
+
+/// Each primitive gets its own copy of the accessors that it names.
+fn check_claims(document: &Document, data: &Data) -> Outcome<()> {
+    let mut tally = Tally::new(MAX_VERTICES_AND_CORNERS, "vertices and corners");
+    let primitives = document.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    let accessors =
+        primitives.flat_map(|it| it.attributes.get("POSITION").into_iter().chain(&it.indices));
+    accessors.map(|&index| data.count(index)).try_for_each(|count| tally.add(count))
 }
 
 struct Reader<'a, 'b> {
@@ -164,10 +176,11 @@ impl Reader<'_, '_> {
             let inside = image.buffer_view.map(|view| self.data.view(view).map(<[u8]>::to_vec));
             let texture = match inside.or_else(|| data::embedded(uri)) {
                 None => self.assets.texture(uri, self.path),
-                Some(bytes) => texture::decode(&bytes?, self.path)
+                Some(bytes) => self
+                    .assets
+                    .decode(&bytes?, self.path)
                     .map_err(|error| self.assets.warn(error.about("a texture is left out")))
-                    .ok()
-                    .map(Arc::new),
+                    .ok(),
             };
             self.images.insert(index, texture);
         }

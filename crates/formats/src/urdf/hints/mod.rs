@@ -128,7 +128,7 @@ fn read_gazebo(
     }
     for tag in gazebo.elements() {
         let sensors = match tag.name.as_str() {
-            "sensor" => sensor::read(tag, link.unwrap_or(0), assets),
+            "sensor" => sensor::read(tag, link.or(joint).unwrap_or(0), tree, assets),
             "plugin" => plugin(tag, tree, hints, assets),
             "joint" | "link" => Err(tag.error("it is not part of the tree")),
             _ => continue,

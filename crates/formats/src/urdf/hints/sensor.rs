@@ -25,7 +25,12 @@ struct Source<'a> {
     plugin_name: &'a str,
 }
 
-pub(super) fn read(tag: &Element, link: usize, assets: &mut Assets) -> Result<Option<SensorHint>> {
+pub(super) fn read(
+    tag: &Element,
+    link: usize,
+    tree: &Tree,
+    assets: &mut Assets,
+) -> Result<Option<SensorHint>> {
     let file = |plugin: &Element| plain(plugin.attribute("filename").unwrap_or_default());
     let plugin = tag.children("plugin").find(|plugin| file(plugin).contains("ros"));
     let source = Source {
@@ -40,7 +45,7 @@ pub(super) fn read(tag: &Element, link: usize, assets: &mut Assets) -> Result<Op
         name: tag.attribute("name").unwrap_or("sensor").to_owned(),
         kind: "",
         link,
-        link_from_sensor: sdf::pose(tag)?,
+        link_from_sensor: pose(tag, link, tree)?,
         rate_hz: tag.number_at("update_rate")?.filter(|&rate_hz| rate_hz > 0.0),
         frame: source.plugin.frame(&FRAME_KEYS).or(gz_frame.map(str::to_owned)),
         topics: BTreeMap::new(),
@@ -58,7 +63,22 @@ pub(super) fn read(tag: &Element, link: usize, assets: &mut Assets) -> Result<Op
     if tag.children("camera").nth(1).is_some() {
         assets.warn(tag.error(format!("only the first camera of `{}` is simulated", hint.name)));
     }
+    let mut terms = tag.find("camera/distortion").into_iter().flat_map(Element::elements);
+    if terms.any(|term| term.text_numbers().is_ok_and(|[value]| value != 0.0)) {
+        assets.warn(tag.error(format!("the <distortion> of `{}` is ignored", hint.name)));
+    }
     Ok(Some(hint))
+}
+
+/// In the frame of the link that carries the sensor, with every joint at zero.
+fn pose(tag: &Element, link: usize, tree: &Tree) -> Result<Pose> {
+    let Some(name) = sdf::relative_to(tag) else { return sdf::pose(tag) };
+    let frame = tree.link_named(name).or(tree.joint_named(name));
+    let frame = frame.or((name == "__model__").then_some(0));
+    let frame =
+        frame.ok_or_else(|| tag.error(format!("the frame {} is not defined", quoted(name))))?;
+    let poses = tree.root_from_links(|_| 0.0);
+    Ok(poses[link].inverse() * poses[frame] * sdf::pose(tag)?)
 }
 
 /// ROS 1 had an IMU and a receiver as plugins of the model.
@@ -129,11 +149,9 @@ impl Source<'_> {
             let number = |key| ray.number_at(&format!("scan/{name}/{key}"));
             let (low, high) =
                 (number("min_angle")?.unwrap_or(0.0), number("max_angle")?.unwrap_or(0.0));
-            Ok((
-                number("samples")?.unwrap_or(usual_samples).round().clamp(1.0, 1e5),
-                low.min(high),
-                low.max(high),
-            ))
+            let per_sample = number("resolution")?.filter(|&factor| factor > 0.0).unwrap_or(1.0);
+            let rays = number("samples")?.unwrap_or(usual_samples) * per_sample;
+            Ok((rays.round().clamp(1.0, 1e5), low.min(high), low.max(high)))
         };
         let ((columns, right_rad, left_rad), (rings, low_rad, high_rad)) =
             (fan("horizontal", 640.0)?, fan("vertical", 1.0)?);
@@ -185,10 +203,19 @@ impl Source<'_> {
     fn camera(&self, hint: &mut SensorHint, has_colour: bool, has_depth: bool) -> Result<()> {
         let number =
             |path, usual| self.positive(&format!("camera/{path}")).map(|n| n.unwrap_or(usual));
+        let (width, height) = (number("image/width", 320.0)?, number("image/height", 240.0)?);
+        // A focal length overrides the field of view.
+        let seen_rad = |pixels: f64, key: &str| -> Result<Option<f64>> {
+            let focal_px = self.positive(&format!("camera/lens/intrinsics/{key}"))?;
+            Ok(focal_px.map(|focal_px| 2.0 * (pixels / 2.0 / focal_px).atan()))
+        };
+        let fov_deg = |fov_rad: f64| fov_rad.to_degrees().clamp(1.0, 170.0);
+        let across_rad = seen_rad(width, "fx")?.unwrap_or(number("horizontal_fov", 1.047)?);
         let optics = json!({
-            "width": number("image/width", 320.0)? as u32,
-            "height": number("image/height", 240.0)? as u32,
-            "horizontal_fov_deg": number("horizontal_fov", 1.047)?.to_degrees().min(170.0),
+            "width": width as u32,
+            "height": height as u32,
+            "horizontal_fov_deg": fov_deg(across_rad),
+            "vertical_fov_deg": seen_rad(height, "fy")?.map(fov_deg),
         });
         hint.kind = "camera";
         hint.frame =
@@ -196,11 +223,11 @@ impl Source<'_> {
         let near_m = self
             .plugin
             .positive(&["mindepth", "pointcloudcutoff"])
-            .unwrap_or(number("clip/near", 0.1)?);
+            .unwrap_or(number("depth_camera/clip/near", number("clip/near", 0.1)?)?);
         let far_m = self
             .plugin
             .positive(&["maxdepth", "pointcloudcutoffmax"])
-            .unwrap_or(number("clip/far", 100.0)?);
+            .unwrap_or(number("depth_camera/clip/far", number("clip/far", 100.0)?)?);
         let figures = [
             ("colour", optics.clone()),
             ("depth", optics),

@@ -1,10 +1,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{latency, range};
+use super::range;
 use crate::bound;
 use crate::bounds::{non_negative, positive};
 use crate::geometry::{DQuat, DVec2, Pose};
+use crate::sensor::latency;
 
 /// Turns an optical frame (z forward, x right) into its camera's axes (x forward, z up).
 const CAMERA_FROM_OPTICAL: DQuat = DQuat::from_xyzw(-0.5, 0.5, -0.5, 0.5);
@@ -121,6 +122,20 @@ impl Default for Optics {
 }
 
 impl CameraSpec {
+    /// Of the colour and depth images of one exposure, with the aligned image and the cloud.
+    pub(crate) fn sample_bytes(&self) -> f64 {
+        let outputs = [
+            (self.has_colour, &self.colour, 3.0),
+            (self.has_depth, &self.depth, 2.0),
+            (self.aligned, &self.colour, 2.0),
+            (self.points, &self.depth, 20.0),
+        ];
+        let given = outputs.into_iter().filter(|&(is_on, ..)| is_on);
+        given
+            .map(|(_, it, pixel_bytes)| f64::from(it.width) * f64::from(it.height) * pixel_bytes)
+            .sum()
+    }
+
     /// Checks what no single key shows.
     pub fn check(&self) -> Result<(), String> {
         let fault = if self.min_range_m >= self.max_range_m {

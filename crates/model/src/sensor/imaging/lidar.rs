@@ -1,9 +1,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de::Error};
 
-use super::{latency, range};
+use super::range;
 use crate::bound;
 use crate::bounds::{fraction, non_negative, positive};
+use crate::sensor::latency;
 
 const MAX_RINGS: usize = 256;
 const MAX_RAYS: usize = 1 << 20;
@@ -109,6 +110,11 @@ impl Default for LidarSpec {
 }
 
 impl LidarSpec {
+    /// Of a cloud in which every ray has a return.
+    pub(crate) fn sample_bytes(&self) -> f64 {
+        22.0 * self.elevations_deg.len() as f64 * f64::from(self.columns)
+    }
+
     /// Checks what no single key shows.
     pub fn check(&self) -> Result<(), String> {
         let (rings, offsets) = (self.elevations_deg.len(), self.azimuth_offsets_deg.len());

@@ -7,4 +7,3 @@ pub use camera::{CameraSpec, Optics};
 pub use lidar::{LidarSpec, Stamp};
 
 crate::bound!(range, "from 0.001 to 2000", |x| (0.001..=2000.0).contains(&x));
-crate::bound!(latency, "from 0 to 10", |x| (0.0..=10.0).contains(&x));

@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{error_size, latency};
+use super::error_size;
 use crate::bounds::{fraction, non_negative, positive};
+use crate::sensor::latency;
 
 /// A satellite receiver. Its frame is the antenna's.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{error_size, latency};
+use super::error_size;
 use crate::bounds::{fraction, positive};
+use crate::sensor::latency;
 
 /// Gyroscopes and accelerometers, and the filter that gives their orientation.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

@@ -8,5 +8,4 @@ pub use gnss::{GnssMode, GnssSpec};
 pub use imu::{ErrorSpec, Heading, ImuSpec};
 pub use odometry::WheelOdometrySpec;
 
-crate::bound!(latency, "from 0 to 10", |x| (0.0..=10.0).contains(&x));
 crate::bound!(error_size, "from 0 to 1000", |x| (0.0..=1000.0).contains(&x));

@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{error_size, latency};
+use super::error_size;
 use crate::bounds::{fraction, positive};
+use crate::sensor::latency;
 
 /// The joints' encoders, and the dead reckoning done with them.
 ///

@@ -1,0 +1,137 @@
+//! Where a sensor sits: the links that are found, moved or added for it.
+
+use std::f64::consts::FRAC_PI_2;
+
+use headland_model::geometry::{DQuat, DVec3, Pose};
+use headland_model::pilot::Side;
+use headland_model::sensor::Device;
+use headland_model::sensor::imaging::CameraSpec;
+
+use super::{Mount, SensorKind, Usual, kind_named};
+use crate::Result;
+use crate::context::Context;
+use crate::pose::PoseFile;
+use crate::robot::{Anatomy, Assembly, link_named};
+use crate::yaml::Node;
+
+/// How far above the robot's top a sensor stands if nothing places it.
+const MAST_M: f64 = 0.1;
+
+impl Mount {
+    pub(super) fn camera(
+        &self,
+        name: &str,
+        spec: CameraSpec,
+        link: usize,
+        assembly: &mut Assembly,
+    ) -> std::result::Result<Device, String> {
+        spec.check()?;
+        let mut frame = |stated: &Option<String>, word: &str, camera_from_optical| {
+            let name = stated.clone().unwrap_or(format!("{name}_{word}_optical_frame"));
+            place(&name, link, camera_from_optical, assembly)
+        };
+        let colour_link = frame(&self.colour_frame, "color", spec.colour.camera_from_optical())?;
+        let is_shared = self.depth_frame == self.colour_frame
+            && spec.depth.position_m == spec.colour.position_m;
+        let depth_frame = if self.depth_frame != self.colour_frame || is_shared {
+            &self.depth_frame
+        } else {
+            &None
+        };
+        let depth_link = frame(depth_frame, "depth", spec.depth.camera_from_optical())?;
+        Ok(Device::Camera { spec, colour_link, depth_link })
+    }
+
+    /// The link that the sensor measures in, moved or added as its keys say.
+    pub(super) fn link(
+        &self,
+        name: &str,
+        kind: SensorKind,
+        usual: &Usual,
+        assembly: &mut Assembly,
+        context: &mut Context,
+        entry: &Node,
+    ) -> Result<usize> {
+        let tree = &assembly.urdf.tree;
+        let own_frame = format!("{name}_link");
+        let usual_frame =
+            usual.frame.filter(|_| kind_named(name, entry).is_some()).unwrap_or(&own_frame);
+        let frame = self.frame.as_ref().map_or(Ok(usual_frame), Node::text)?;
+        let parent =
+            self.parent.as_ref().map(|node| link_named(tree, node.text()?, node)).transpose()?;
+        let pose = match (&self.pose, parent, &self.frame, tree.link_named(frame)) {
+            (Some(pose), None, _, Some(link)) => {
+                let present = PoseFile::of(tree.root_from_links(|_| 0.0)[link]);
+                Node::of(&present, &entry.place).overlaid(&pose.node)?.read::<PoseFile>()?.pose()
+            }
+            (Some(pose), ..) => pose.pose(),
+            (None, Some(_), ..) => Pose::IDENTITY,
+            (None, None, _, Some(link)) => return Ok(link),
+            (None, None, Some(node), None) => return link_named(tree, frame, node),
+            _ if kind == SensorKind::WheelOdometry => return Ok(0),
+            _ if kind == SensorKind::Imu => Pose::IDENTITY,
+            _ => {
+                let body = Anatomy::new(tree).bounds(0..tree.links.len());
+                let (at_m, front_m) = body.map_or((DVec3::ZERO, 0.0), |it| {
+                    (it.centre_m().with_z(it.max_m.z), it.max_m.x)
+                });
+                context.assume(format!(
+                    "{}: the sensor `{name}` stands on top of it (`pose`)",
+                    assembly.name
+                ));
+                Pose::from_translation(
+                    if kind == SensorKind::Camera { at_m.with_x(front_m) } else { at_m }
+                        + DVec3::Z * MAST_M,
+                )
+            }
+        };
+        place(frame, parent.unwrap_or(0), pose, assembly).map_err(|cause| entry.error(cause))
+    }
+}
+
+/// Puts the link of this name at a pose in `parent`'s frame, adding it if there is none.
+fn place(
+    name: &str,
+    parent: usize,
+    pose: Pose,
+    assembly: &mut Assembly,
+) -> std::result::Result<usize, String> {
+    let tree = &assembly.urdf.tree;
+    let Some(link) = tree.link_named(name) else {
+        return Ok(assembly.add_frame(name, parent, pose));
+    };
+    let anatomy = Anatomy::new(tree);
+    let wanted = anatomy.poses[parent] * pose;
+    let is_above =
+        std::iter::successors(Some(parent), |&it| Some(tree.links[it].joint.as_ref()?.parent))
+            .any(|it| it == link);
+    match &tree.links[link].joint {
+        _ if anatomy.bodies[link] == anatomy.bodies[parent] && anatomy.poses[link] == wanted => {
+            Ok(link)
+        }
+        Some(joint)
+            if !joint.moves() && !is_above && anatomy.bodies[link] == anatomy.bodies[parent] =>
+        {
+            let origin = anatomy.poses[joint.parent].inverse() * wanted;
+            assembly.urdf.move_link(link, origin);
+            Ok(link)
+        }
+        _ => Err(format!(
+            "the link `{name}` cannot be moved onto `{}`: give the sensor a `frame` of its own",
+            tree.links[parent].name
+        )),
+    }
+}
+
+/// Turns a camera's link about the vertical through it, until it looks to one side of the base.
+pub(super) fn look_aside(link: usize, side: Side, assembly: &mut Assembly) {
+    let Some(parent) = assembly.urdf.tree.links[link].joint.as_ref().map(|joint| joint.parent)
+    else {
+        return;
+    };
+    let poses = assembly.urdf.tree.root_from_links(|_| 0.0);
+    let yaw_rad = (poses[link].rotation * DVec3::X).truncate().to_angle();
+    let wanted_rad = if side == Side::Left { FRAC_PI_2 } else { -FRAC_PI_2 };
+    let rotation = DQuat::from_rotation_z(wanted_rad - yaw_rad) * poses[link].rotation;
+    assembly.urdf.move_link(link, poses[parent].inverse() * Pose { rotation, ..poses[link] });
+}
