@@ -1,0 +1,426 @@
+"""Each limit in docs/limits.md: an input just past it is refused, in little memory and time."""
+
+import json
+import re
+import struct
+import subprocess
+import zlib
+from pathlib import Path
+
+import pytest
+from support import ROOT
+
+CAPS = 'ulimit -d 1048576; ulimit -t 20; exec headland "$@"'
+NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?(?:e-?\d+)?")
+
+
+def numbers(text):
+    return [float(found.replace(",", "")) for found in NUMBER.findall(text)]
+
+
+def rows(*heading):
+    """The rows of the page's tables that have this heading."""
+    for table in re.findall(r"(?m)(?:^\|.*\n)+", (ROOT / "docs/limits.md").read_text()):
+        first, _, *rest = [
+            [cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()
+        ]
+        if tuple(first) == heading:
+            yield from rest
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def assert_refused(arguments, place, limit, status=2):
+    result = subprocess.run(["sh", "-c", CAPS, "sh", *arguments], capture_output=True, text=True)
+    said = (result.stderr if status else result.stdout)[-2000:]
+    assert result.returncode == status, result.stderr[-2000:]
+    _, is_named, cause = said.partition(place)
+    assert is_named, said
+    assert limit in numbers(cause), said
+
+
+# Each of these writes an input, and returns the command's arguments and the place at fault.
+
+
+def write(name, content):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return name
+
+
+def file(name, content, line=None):
+    return ["check", write(name, content)], f"{name}:{line}: " if line else f"{name}: "
+
+
+def sparse(name, size):
+    with Path(name).open("wb") as out:
+        out.truncate(size)
+    return name
+
+
+def scenario(**keys):
+    return file("s.yaml", json.dumps({"world": "flat", **keys}), 1)
+
+
+def world(**keys):
+    return scenario(world=keys)
+
+
+def sensor(faults=(), **sensors):
+    return scenario(robots=[{"sensors": sensors}], faults=faults)
+
+
+def urdf(content):
+    return file("r.urdf", f"<robot>{content}</robot>", 1)
+
+
+def xacro(content):
+    return file("r.xacro", f"<robot>{content}</robot>", 1)
+
+
+def sdf(content):
+    return file("w.sdf", f"<sdf><world>{content}</world></sdf>", 1)
+
+
+def shape(geometry, use="collision"):
+    return f"<{use}><geometry>{geometry}</geometry></{use}>"
+
+
+def model(content):
+    return f"<model><link>{content}</link></model>"
+
+
+def png(name, width, height):
+    """A grey image's header, with no pixels after it."""
+
+    def chunk(data):
+        return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
+
+    header = chunk(b"IHDR" + struct.pack(">IIB4x", width, height, 8))
+    return write(name, b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT") + chunk(b"IEND"))
+
+
+def gltf(triangles=1, instances=1, primitives=1, **keys):
+    """Its triangles have no area, so that a file of zeros holds them."""
+    size = max(36, 3 * triangles)
+    primitive = {"attributes": {"POSITION": 0}, "indices": 1}
+    document = {
+        "buffers": [{"uri": sparse("zeros.bin", size)}],
+        "bufferViews": [{"byteLength": size}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 1},
+            {"bufferView": 0, "componentType": 5121, "type": "SCALAR", "count": 3 * triangles},
+        ],
+        "meshes": [{"primitives": [primitive] * primitives}],
+        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": [0] * instances}],
+    }
+    return file("m.gltf", json.dumps(document | keys))
+
+
+def pcd(header, data=b""):
+    return file("c.pcd", f"FIELDS x y z\nTYPE I I I\nSIZE 1 1 1\n{header}\n".encode() + data)
+
+
+def aliases(anchored, count):
+    return f"a: &a {anchored}\nb: [{'*a,' * count}]"
+
+
+def bases(most):
+    for level in range(most + 1):
+        write(f"{level}.yaml", f"base: {level + 1}.yaml" if level < most else "{}")
+    return scenario(world="0.yaml")
+
+
+def long_key(most):
+    change = "a." * most + "a=1"
+    return ["check", "flat", "--set", change], change
+
+
+def backlog(gib, is_fault):
+    optics = {"width": 4096, "height": 4096}
+    camera = {"preset": "none", "colour": optics, "has_depth": False, "rate_hz": 100}
+    wait_s = 1.001 * gib * 2**30 / (3 * 4096**2 * 100)
+    if is_fault:
+        return sensor([{"kind": "delay", "sensor": "camera", "delay_s": wait_s}], camera=camera)
+    return sensor(camera=camera | {"latency_s": wait_s})
+
+
+def wide_wheels(most):
+    width_m = 1.001 * most * 0.002**2 / (4 * 2)
+    robot = {"model": {"drive": {"wheel_radius_m": 1, "gauge_m": 15, "width_m": width_m}}}
+    return scenario(world={"terrain": {"soil": "snow", "cell_m": 0.002}}, robots=[robot])
+
+
+def soils(most):
+    corners = [[0, 0], [1, 0], [0, 1]]
+    kinds = [{"base": "snow", "cohesion_kpa": index} for index in range(most)]
+    return world(terrain={"patches": [{"soil": it, "polygon_m": corners} for it in kinds]})
+
+
+def soil_maps(most):
+    maps = [png("a.png", 10_000, 10_000)] * (most // 10**8) + [png("b.png", 1, 1)]
+    return world(terrain={"patches": [{"image": it, "soils": {"#000000": "snow"}} for it in maps]})
+
+
+def scaled_objects(most):
+    gltf(triangles=10**4, instances=1000)
+    return world(objects=[{"mesh": "m.gltf", "scale": 2 + n} for n in range(most // 10**7 + 1)])
+
+
+def overlapping_ground(most):
+    """Each face spans a grid of 1001 by 1001."""
+    write("g.obj", "v 0 0 0\nv 50 0 0\nv 0 50 0\n" + "f 1 2 3\n" * (most // 1001**2 + 1))
+    return world(terrain={"mesh": "g.obj"})
+
+
+def xacro_includes(most):
+    for level in range(most + 1):
+        write(f"{level}.xml", f"<r><xacro:include filename='{level + 1}.xml'/></r>")
+    return xacro("<xacro:include filename='0.xml'/>")[0], f"{most - 1}.xml:1: "
+
+
+def property_chain(most):
+    chain = (f"<xacro:property name='p{n}' value='${{p{n + 1}}}'/>" for n in range(most))
+    return xacro("".join(chain) + "${p0}")
+
+
+def loaded_yaml(text, line):
+    write("a.yaml", text)
+    return xacro("<xacro:if value=\"${xacro.load_yaml('a.yaml')}\"/>")[0], f"a.yaml:{line}: "
+
+
+def sdf_includes(most):
+    for level in range(most + 1):
+        write(f"{level}.sdf", f"<sdf><include><uri>{level + 1}.sdf</uri></include></sdf>")
+    return sdf("<include><uri>0.sdf</uri></include>")[0], f"{most - 1}.sdf:1: "
+
+
+def nested_models(most):
+    """The world is the first level."""
+
+    def nested(count, content):
+        return "<model>" * count + content + "</model>" * count
+
+    write("m.sdf", f"<sdf>{nested(most - most // 2, '')}</sdf>")
+    return sdf(nested(most // 2, "<include><uri>m.sdf</uri></include>"))[0], "m.sdf:1: "
+
+
+def many_shapes(most):
+    write("m.sdf", f"<sdf>{model(shape('<box/>') * 999)}</sdf>")
+    return sdf("<include><uri>m.sdf</uri></include>" * (most // 1000 + 1))
+
+
+def frame_chain(most):
+    frames = "".join(f"<frame name='f{n + 1}' attached_to='f{n}'/>" for n in range(most))
+    return sdf(f"<frame name='f0'/>{frames}<model><pose relative_to='f{most}'/></model>")
+
+
+def mesh_named(times, use, **sizes):
+    gltf(**sizes)
+    mesh = shape("<mesh filename='m.gltf'/>", use)
+    return urdf(f"<link name='l'>{mesh * times}</link>")
+
+
+def textures(most):
+    names = [png(f"{n}.png", 10_000, 10_000) for n in range(most // 10**8)] + [png("z.png", 1, 1)]
+    write("m.mtl", "".join(f"map_Kd {name}\n" for name in names))
+    arguments, _ = file("m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    return arguments, "z.png: ", 0
+
+
+# By the row of the page. Each takes that row's figure.
+CASES = {
+    "A description or a YAML file": lambda mib: (
+        ["check", sparse("r.urdf", mib * 2**20 + 1)],
+        "r.urdf: ",
+    ),
+    "A mesh, image, elevation model or cloud": lambda mib: (
+        ["check", sparse("m.stl", mib * 2**20 + 1)],
+        "m.stl: ",
+    ),
+    "Nesting of YAML": lambda n: file("s.yaml", "[" * (n + 1) + "]" * (n + 1), 1),
+    "Values in YAML, with aliases written out": lambda n: file(
+        "s.yaml", aliases([0] * 999, n // 1000 - 1), 2
+    ),
+    "Text in YAML, with aliases written out": lambda mib: file(
+        "s.yaml", aliases("x" * 2**20, mib - 1), 2
+    ),
+    "Keys in one map": lambda n: file(
+        "s.yaml", "".join(f"k{key}: 1\n" for key in range(n + 1)), n + 1
+    ),
+    "Files in a chain of `base`": bases,
+    "Levels of a key in `--set`": long_key,
+    "Nesting of XML": lambda n: urdf("<a>" * n + "</a>" * n),
+    "Opening and closing tags in XML": lambda n: file("r.urdf", "<" * (n + 1)),
+    "Attributes of an element": lambda n: urdf(
+        "<a " + " ".join(f"k{key}=''" for key in range(n + 1)) + "/>"
+    ),
+    "Robots": lambda n: scenario(robots=["polibot"] * (n + 1)),
+    # Polibot has five of its own.
+    "Sensors of a robot": lambda n: sensor(**{f"s{i}": {"kind": "imu"} for i in range(n - 4)}),
+    "Rings of a lidar": lambda n: sensor(lidar={"elevations_deg": [0] * (n + 1)}),
+    "Rays in a sweep": lambda n: sensor(
+        lidar={"elevations_deg": [0] * 128, "columns": n // 128 + 1}
+    ),
+    "A sensor's images or sweeps that wait out its latency": lambda gib: backlog(gib, False),
+    "The same, with a `delay` fault": lambda gib: backlog(gib, True),
+    "Cells of soft soil in the outlines of a robot's wheels or tracks": wide_wheels,
+    "Soils of a world": soils,
+    "Pixels in all of a world's soil maps": soil_maps,
+    "Circles in `keep_out`": lambda n: world(
+        rocks={"keep_out": [{"x_m": 0, "y_m": 0, "radius_m": 1}] * (n + 1)}
+    ),
+    "Triangles of `objects`, with each file counted once for each scale and colour": scaled_objects,
+    "Cells in the boxes round the faces of a ground mesh, added up": overlapping_ground,
+    "Links": lambda n: urdf("<link/>" * (n + 1)),
+    "A link's mass": lambda kg: urdf(
+        f"<link name='l'><inertial><mass value='{kg + 1}'/></inertial></link>"
+    ),
+    "A shape's size, or an origin's distance along an axis": lambda m: urdf(
+        "<link name='l'>" + shape(f"<sphere radius='{m + 1}'/>") + "</link>"
+    ),
+    "Nested `xacro:include`": xacro_includes,
+    "Macros, tags, properties and terms inside one another": lambda n: property_chain(n + 1),
+    "Parameters of a macro": lambda n: xacro(f"<xacro:macro name='m' params='{'p ' * (n + 1)}'/>"),
+    "All that an expansion makes, roughly": lambda mb: xacro(
+        f"<xacro:property name='p' value='{'x' * 10**6}'/>" + "<a>${p}</a>" * mb
+    ),
+    "Items that `range`, `*`, `join` or `replace` makes": lambda n: xacro(f"${{range({n + 1})}}"),
+    "Terms of an expression": lambda n: xacro("${" + "1," * (n // 2) + "1}"),
+    "Nested brackets and signs of an expression": lambda n: xacro("${" + "-" * n + "1}"),
+    "Nesting in a file for `load_yaml`": lambda n: loaded_yaml("[" * (n + 1) + "]" * (n + 1), 1),
+    "Such a file with its aliases written out, roughly": lambda mb: loaded_yaml(
+        aliases("x" * 10**6, mb - 1), 2
+    ),
+    "Nested `include`": sdf_includes,
+    "Nested models, through includes too": nested_models,
+    "Links and shapes, counted again in each model that holds them": many_shapes,
+    "Frames in a chain of `relative_to`": frame_chain,
+    "A pose's distance along an axis": lambda m: sdf(model(f"<pose>{m + 1} 0 0 0 0 0</pose>")),
+    "A shape's size": lambda m: sdf(model(shape(f"<sphere><radius>{m + 1}</radius></sphere>"))),
+    "Points of a polyline": lambda n: sdf(
+        model(
+            shape(f"<polyline>{''.join(f'<point>{x} 0</point>' for x in range(n + 1))}</polyline>")
+        )
+    ),
+    "Gravity": lambda mps2: sdf(f"<gravity>0 0 -{mps2}.1</gravity>"),
+    "Triangles of a mesh file, with its instances": lambda n: gltf(10**4, n // 10**4 + 1),
+    "Triangles of a URDF or an SDF world, where like links of a world count once": lambda n: (
+        mesh_named(n // 10**7 + 1, "visual", triangles=10**4, instances=1000)
+    ),
+    "Parts of meshes in a URDF or an SDF world": lambda n: mesh_named(
+        n // 10**4 + 1, "collision", instances=10**4
+    ),
+    "Nodes and instances of a mesh file": lambda n: gltf(instances=n // 2 + 1),
+    "Nesting of nodes": lambda n: gltf(nodes=[{"children": [i + 1]} for i in range(n + 1)] + [{}]),
+    "Corners of a face": lambda n: file("m.obj", "v 0 0 0\nf" + " 1" * (n + 1), 2),
+    "A vertex's distance along an axis": lambda m: file("m.obj", f"v {m + 1} 0 0\nf 1 1 1", 2),
+    "Vertices and corners of all of a glTF file's primitives": lambda n: gltf(
+        333_333, primitives=n // 10**6 + 1
+    ),
+    "The buffer files of a glTF file together": lambda n: gltf(
+        buffers=[{"uri": sparse("half.bin", n // 2 + 1)}] * 2
+    ),
+    "An image's side": lambda n: (["check", png("h.png", n + 1, 2)], "h.png: "),
+    "Pixels in all the textures of a mesh, a URDF or an SDF world": textures,
+    "Cells of an elevation model": lambda n: (
+        ["check", png("h.png", 10**4, n // 10**4 + 1)],
+        "h.png: ",
+    ),
+    "Points of a binary cloud": lambda n: pcd(
+        f"POINTS {n + 1}\nDATA binary_compressed", struct.pack("<II", 0, 3 * (n + 1))
+    ),
+    "Numbers in a point of a PCD file": lambda n: pcd(f"COUNT 1 1 {n - 1}\nDATA ascii"),
+}
+
+MOST = {what: int(numbers(most)[0]) for what, most in rows("What", "At most")}
+
+
+def test_each_row_has_a_case_and_each_case_a_row():
+    assert sorted(what for what, _ in rows("What", "At most")) == sorted(CASES)
+
+
+@pytest.mark.parametrize("what", CASES)
+def test_just_past_a_limit_is_refused(what):
+    arguments, place, *status = CASES[what](MOST[what])
+    assert_refused(arguments, place, MOST[what], *status)
+
+
+OWNERS = {
+    "world": ["terrain", "vineyard", "orchard", "rocks", "obstacle_field", "objects"],
+    "robots.0": ["drive"],
+    "robots.0.sensors": ["lidar", "camera"],
+    "robots.0.pilot": ["row_following", "obstacle_avoidance"],
+}
+LISTS = {"size_m": 2, "goal_m": 2, "min_m": 2, "box_m": 3}
+LISTS |= {"rocks.width_m": 2, "obstacle_field.width_m": 2, "obstacle_field.height_m": 2}
+WHOLE = ("rows", "per_row", "count", "columns", "width", "height")
+
+
+def range_ends():
+    for keys, least, most in rows("Key", "From", "To"):
+        for key in re.findall(r"`(\w+\.[\w.]+|\w+_s)`", keys):
+            yield from ((key, end, -1) for end in numbers(least))
+            yield key, numbers(most)[0], 1
+
+
+@pytest.mark.parametrize(("key", "end", "way"), list(range_ends()))
+def test_just_outside_a_range_is_refused(key, end, way):
+    value = end + way if key.endswith(WHOLE) else end * (1 + way / 1000)
+    length = next((length for name, length in LISTS.items() if key.endswith(name)), None)
+    owner = next((f"{it}." for it, names in OWNERS.items() if key.split(".")[0] in names), "")
+    change = f"{owner}{key}={[value] * length if length else value}"
+    assert_refused(["check", "flat", "--set", change], change, end)
+
+
+# By the start of a Python or Rust test's name: the rows that it goes past.
+ELSEWHERE = {
+    "test_an_option": ["`--threads`, `--jobs`", "Cells of `map`", "`mesh --spacing`"],
+    "test_bad_input_is_a_value_error": ["Python's `threads`; a side of its `picture`"],
+    "a_regular_grid": ["A point's distance from the middle of its cloud, in `mesh`"],
+    "test_a_scans_frames": ["Depth of a bag's tree of frames, in `mesh`"],
+    "test_a_log": [
+        "A CSV log's lines; one line; line breaks in a cell",
+        "The line of a CSV log's header",
+    ],
+    "what_cannot_be_read": ["A CSV log's time; position; yaw; speeds"],
+    "test_a_sweep": [
+        "A sweep's runs; the values of one `{from, to}`",
+        "Tries at a bounded normal draw",
+    ],
+    "test_an_exported_cloud": ["Values in a point that is exported to PCD"],
+    "test_too_long_a_request": [
+        "A request to the live view: its head; headers; body",
+        "Connections to the live view",
+    ],
+    "test_a_parameter_just_past_its_limit": [
+        "`threads`",
+        "The twin's `horizon_s`",
+        "The recorder's `queue_depth`",
+    ],
+    "test_the_greatest_gains_and_paces": ["A gain or a magnitude, as a parameter"],
+    "a_name_that_is_taken_or_that_ros_refuses": ["A topic's full name"],
+    "test_spawning_over_and_over": ["A spawned entity's name"],
+    "test_a_flood_of_good_and_bad_commands": ["Commands that wait on one topic"],
+    "the_last_of_a_flood_on_a_delayed_link_wins": ["Commands that a `link_delay` fault holds"],
+    "test_a_stalled_subscriber": ["Messages kept for a subscriber that is behind"],
+    "it_says_what_it_lacks_and_outlives": ["A reading that the twin takes"],
+    "a_record_over_a_gibibyte": ["One MCAP record, chunk or unpacked message"],
+    "test_a_bad_frame_closes_only": [
+        "A client's first frame; its later ones",
+        "Nesting of a frame's JSON",
+        "`timeout_s` in a hello",
+    ],
+    "test_a_token_is_needed": ["A token"],
+}
+
+
+def test_each_other_row_has_a_test_or_says_that_it_has_none():
+    tested = [what for what, _, past in rows("What", "Limit", "Past it") if "†" not in past]
+    assert sorted(tested) == sorted(what for whats in ELSEWHERE.values() for what in whats)
+    sources = [*ROOT.glob("tests/*.py"), *ROOT.glob("crates/*/*/**/*.rs")]
+    names = re.findall(r"(?:def|fn) (\w+)", "".join(path.read_text() for path in sources))
+    assert [start for start in ELSEWHERE if not any(it.startswith(start) for it in names)] == []
