@@ -21,11 +21,12 @@ use crate::robot::RobotFile;
 use crate::schema::{Both, Named};
 use crate::soil::{self, SoilFile};
 use crate::source::{self, Kind};
-use crate::world::WorldFile;
+use crate::world::{TerrainFile, WorldFile};
 use crate::yaml::{Located, Node, Place, choices, keys_of};
 use crate::{Loaded, Override, Result};
 
 const MAX_ROBOTS: usize = 1000;
+const MIN_CLOCK_HZ: f64 = 0.1;
 
 bound!(step, "from 0.00001 to 0.01", |x| (1e-5..=0.01).contains(&x));
 bound!(duration, "over 0 and at most 1e9", |x| x > 0.0 && x <= 1e9);
@@ -71,7 +72,8 @@ pub(crate) fn kind(source: &str) -> Result<Kind> {
         _ if name.ends_with(".urdf") || name.ends_with(".xacro") => Ok(Kind::Robot),
         _ if path.join("model.config").exists() => Ok(Kind::World),
         "" if !path.exists() && !source.contains('/') => {
-            let names = Kind::Scenario.names().chain(Kind::Robot.names());
+            let names =
+                [Kind::Scenario, Kind::Robot, Kind::World].into_iter().flat_map(Kind::names);
             Err(Error::new(
                 path,
                 format!("there is no file or scenario {}", choices(source, names)),
@@ -126,6 +128,29 @@ pub(crate) fn overridden(document: Node, overrides: &[Override]) -> Result<Node>
     Ok(document)
 }
 
+/// Says where a key belongs that was put too near the top.
+fn refuse_misplaced_keys(document: &Node) -> Result<()> {
+    let [world, terrain] = [keys_of::<WorldFile>(), keys_of::<TerrainFile>()];
+    let homes = [
+        ("world", world),
+        ("world.terrain", terrain),
+        ("robots.0", keys_of::<ActorFile>()),
+        ("robots.0", keys_of::<RobotFile>()),
+    ];
+    let top = [keys_of::<ScenarioFile>(), keys_of::<Settings>()].concat();
+    for (node, own) in [(Some(document), &*top), (document.get("world"), world)] {
+        let Some(node) = node else { continue };
+        for key in node.keys().filter(|key| *key != "base" && !own.contains(key)) {
+            if let Some((home, _)) = homes.iter().find(|(_, keys)| keys.contains(&key)) {
+                return Err(node
+                    .at(key)
+                    .error(format!("unknown key `{key}`; did you mean `{home}.{key}`?")));
+            }
+        }
+    }
+    Ok(())
+}
+
 /// `built` is the world of the last load, which is used again as far as it is the same.
 pub(crate) fn load(
     document: Node,
@@ -133,6 +158,7 @@ pub(crate) fn load(
     built: &mut Option<Built>,
 ) -> Result<Loaded> {
     let document = overridden(document, overrides)?;
+    refuse_misplaced_keys(&document)?;
     let (file, rest) = document.split::<ScenarioFile>(keys_of::<Settings>())?;
     if file.robots.len() > MAX_ROBOTS {
         return Err(document.at("robots").error(format!("there are over {MAX_ROBOTS} robots")));
@@ -244,6 +270,12 @@ fn settings(node: &Node, step_rate_hz: f64) -> Result<Settings> {
                 .map_err(|cause| given.error(format!("`rates.{name}`: {cause}")))?;
         }
         *rate_hz = rate_hz.min(step_rate_hz);
+    }
+    if rates.clock > 0.0 && rates.clock < MIN_CLOCK_HZ {
+        let cause = format!(
+            "`rates.clock` is 0, or at least {MIN_CLOCK_HZ} Hz: every message waits for it"
+        );
+        return Err(node.at("rates.clock").error(cause));
     }
     Ok(settings)
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use map_3d::Ellipsoid::WGS84;
+
 use crate::appearance::Appearance;
 use crate::geometry::{Collider, DVec2, DVec3, Motion, Pose};
 use crate::relief::Relief;
@@ -40,6 +42,29 @@ pub struct Geodetic {
     pub latitude_deg: f64,
     pub longitude_deg: f64,
     pub altitude_m: f64,
+}
+
+/// The world's frame is the plane that touches WGS 84 at its origin: east, north, up.
+impl Geodetic {
+    pub fn from_enu(position_m: DVec3, origin: Geodetic) -> Geodetic {
+        let (DVec3 { x, y, z }, origin) = (position_m, origin.radians());
+        let (latitude, longitude, altitude_m) =
+            map_3d::enu2geodetic(x, y, z, origin.0, origin.1, origin.2, WGS84);
+        Geodetic {
+            latitude_deg: latitude.to_degrees(),
+            longitude_deg: longitude.to_degrees(),
+            altitude_m,
+        }
+    }
+
+    pub fn enu_m(self, origin: Geodetic) -> DVec3 {
+        let (point, origin) = (self.radians(), origin.radians());
+        map_3d::geodetic2enu(point.0, point.1, point.2, origin.0, origin.1, origin.2, WGS84).into()
+    }
+
+    fn radians(self) -> (f64, f64, f64) {
+        (self.latitude_deg.to_radians(), self.longitude_deg.to_radians(), self.altitude_m)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,7 @@
 //! The passive forces in joints: springs, dampers, dry friction and end stops.
 
 use headland_model::robot::Robot;
+use headland_model::world::STANDARD_GRAVITY_MPS2;
 
 use crate::energy::Term;
 use crate::multibody::{Configuration, Coupling, Multibody, Spring, System};
@@ -59,8 +60,7 @@ impl Suspension {
         Suspension {
             springs: springs.filter(|spring| !spring.row.is_empty()).collect(),
             joints: joints.collect(),
-            stop_stiffness: multibody.mass_kg() * crate::contact::STANDARD_GRAVITY_MPS2
-                / STOP_TRAVEL,
+            stop_stiffness: multibody.mass_kg() * STANDARD_GRAVITY_MPS2 / STOP_TRAVEL,
         }
     }
 

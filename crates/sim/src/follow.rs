@@ -8,7 +8,6 @@ use headland_model::scenario::{Actor, Model};
 use headland_model::sensor::Device;
 use headland_model::time::{NANOS_PER_SECOND, Nanos};
 use headland_model::world::Geodetic;
-use headland_sensors::navigation::enu_from_geodetic;
 use serde::{Deserialize, Serialize};
 
 use crate::plant::Plant;
@@ -86,8 +85,7 @@ impl Shadow {
             Geodetic { latitude_deg: fix.latitude, longitude_deg: fix.longitude, ..*origin };
         let antenna_m = DQuat::from_rotation_z(yaw_rad)
             * mount(actor, |device| matches!(device, Device::Gnss(_))).translation;
-        let (stamp, at_m) =
-            (fix.header.stamp.nanos(), enu_from_geodetic(origin, &point) - antenna_m);
+        let (stamp, at_m) = (fix.header.stamp.nanos(), point.enu_m(*origin) - antenna_m);
         let last = self.fix.replace((stamp, at_m)).filter(|&(then, _)| then < stamp);
         let velocity_mps = last.map_or(DVec3::ZERO, |(then, was_m)| {
             (at_m - was_m).with_z(0.0) * NANOS_PER_SECOND as f64 / (stamp - then) as f64

@@ -25,6 +25,9 @@ const MAX_MODEL_DEPTH: usize = 100;
 const KNOWN: &str = "model include link joint frame light pose static state physics gravity scene \
     gui spherical_coordinates atmosphere magnetic_field wind audio self_collide allow_auto_disable \
     enable_wind scale plugin";
+/// The systems of gz-sim that only switch on what is always on here.
+const STOCK_SYSTEMS: [&str; 7] =
+    ["Physics", "Sensors", "Imu", "NavSat", "Contact", "UserCommands", "SceneBroadcaster"];
 /// Gazebo's own two models, which need no file.
 const SUN: &str =
     "<sdf><light type='directional'><direction>-0.5 0.1 -0.9</direction></light></sdf>";
@@ -121,8 +124,11 @@ impl<'a> Loader<'a> {
         if owner.name == "model" && owner.child("link").is_some() && !owner.flag_at("static") {
             self.assets.warn(owner.error("models that are not <static> stand still too"));
         }
-        if let Some(plugin) = owner.child("plugin") {
-            self.assets.warn(plugin.error("plugins of worlds and models are ignored"));
+        for plugin in owner.elements().filter(|it| it.name == "plugin") {
+            let name = plugin.attribute("name").unwrap_or_default();
+            if !name.rsplit_once("::systems::").is_some_and(|(_, it)| STOCK_SYSTEMS.contains(&it)) {
+                self.assets.warn(plugin.error(format!("the plugin `{name}` is ignored")));
+            }
         }
     }
 

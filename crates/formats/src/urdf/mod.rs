@@ -49,7 +49,8 @@ pub fn parse(
 
 pub(crate) fn tree(robot: &Element, assets: &mut Assets) -> Result<Tree> {
     if robot.name != "robot" {
-        return Err(robot.error(format!("a URDF starts with <robot>, not <{}>", robot.name)));
+        let more = if robot.name == "sdf" { "; a robot in SDF is not supported" } else { "" };
+        return Err(robot.error(format!("a URDF starts with <robot>, not <{}>{more}", robot.name)));
     }
     let known = ["link", "joint", "material", "gazebo", "ros2_control", "transmission"];
     assets.warn_of_others(robot, &known);

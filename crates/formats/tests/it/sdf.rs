@@ -25,6 +25,15 @@ fn hit(geometry: &str, more: &str) -> String {
 }
 
 #[test]
+fn a_plugin_is_named_in_a_warning_unless_it_is_a_stock_system() {
+    let plugins =
+        ["Physics", "WindEffects"].map(|it| format!("<plugin name='gz::sim::systems::{it}'/>"));
+    let warnings = read(&Folder::new(), &world(&plugins.concat())).unwrap().1;
+    assert_warned(&warnings, "the plugin `gz::sim::systems::WindEffects` is ignored");
+    assert!(!warnings.concat().contains("Physics"), "{warnings:?}");
+}
+
+#[test]
 fn nested_models_and_named_frames_place_each_link() {
     let sdf = read(&Folder::new(), SDF).unwrap().0;
     let [wall, tip] = &sdf.objects[..] else { panic!("{:?}", sdf.objects) };

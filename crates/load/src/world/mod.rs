@@ -6,6 +6,8 @@ mod patches;
 mod sdf;
 mod terrain;
 
+pub(crate) use terrain::TerrainFile;
+
 use std::collections::BTreeMap;
 
 use headland_model::bound;
@@ -23,7 +25,6 @@ use crate::context::Context;
 use crate::pose::PoseFile;
 use crate::yaml::{Located, Node};
 use objects::ObjectFile;
-use terrain::TerrainFile;
 
 /// Level ground is grown to reach this far beyond what stands on it.
 const MARGIN_M: f64 = 10.0;

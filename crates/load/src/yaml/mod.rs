@@ -232,11 +232,12 @@ pub(crate) fn choices<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) 
     let likeness = |known: &&str| {
         strsim::jaro_winkler(&typed, known) + strsim::normalized_damerau_levenshtein(&typed, known)
     };
-    let nearest = known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    match nearest {
+    let near = known.iter().copied().filter(|known| strsim::jaro_winkler(&typed, known) > 0.75);
+    match near.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(nearest) => {
             format!("{}; did you mean `{nearest}`? Known: {}", quoted(name), known.join(", "))
         }
-        None => format!("{}; there are none", quoted(name)),
+        None if known.is_empty() => format!("{}; there are none", quoted(name)),
+        None => format!("{}. Known: {}", quoted(name), known.join(", ")),
     }
 }

@@ -232,6 +232,11 @@ fn a_mistake_names_its_file_line_and_remedy() {
     assert_refused(load(EXAMPLE, &["robots.0.pilot=row_following"]), "or a `pilot`, not both");
     assert_refused(load("", &["world.terrain.size_m=[2, 2]"]), "usual start is off the terrain");
     assert!(load(EXAMPLE, &["rates.odometry=0"]).unwrap().warnings[0].contains("ground truth"));
+    assert_refused(load("", &["soil=snow"]), "did you mean `world.terrain.soil`?");
+    assert_refused(load("world: {soil: snow}", &[]), "did you mean `world.terrain.soil`?");
+    assert_refused(load("sensors: {}", &[]), "did you mean `robots.0.sensors`?");
+    assert_refused(load("", &["weather=rain"]), "unknown key `weather`. Known: seed");
+    assert_refused(load("", &["rates.clock=0.09"]), "at least 0.1 Hz");
     assert_refused(load("", &["seed"]), "expected KEY=VALUE");
     assert_refused(headland_load::scenario("vinyard", &[]), "did you mean `vineyard`?");
     assert_refused(

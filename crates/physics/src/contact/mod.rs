@@ -19,7 +19,6 @@ use headland_terrain::Ruts;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use lane::Lanes;
-pub(crate) use law::STANDARD_GRAVITY_MPS2;
 pub use obstacles::{Obstacle, Obstacles, Traffic};
 pub use points::Hit;
 pub(crate) use points::{PointContacts, Shears};

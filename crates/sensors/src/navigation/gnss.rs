@@ -8,9 +8,9 @@ use headland_model::time::{Nanos, seconds};
 use headland_model::world::Geodetic;
 use serde::{Deserialize, Serialize};
 
+use super::MIN_VARIANCE;
 use super::chain::{Tick, white_scale};
 use super::sky::{Sky, Survey};
-use super::{MIN_VARIANCE, geodetic_from_enu};
 use crate::Disturbance;
 
 /// The median of a Rayleigh distribution, √(2 ln 2).
@@ -155,7 +155,7 @@ impl Gnss {
     }
 
     fn fix(&self, header: Header, mode: GnssMode, position_m: DVec3, spread_m: DMat3) -> NavSatFix {
-        let point = geodetic_from_enu(&self.origin, position_m);
+        let point = Geodetic::from_enu(position_m, self.origin);
         let status = match mode {
             GnssMode::Single => NavSatStatus::STATUS_FIX,
             GnssMode::RtkFloat | GnssMode::RtkFixed => NavSatStatus::STATUS_GBAS_FIX,

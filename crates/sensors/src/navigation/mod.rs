@@ -5,7 +5,6 @@
 
 mod chain;
 mod encoders;
-mod geodesy;
 mod gnss;
 mod imu;
 mod odometry;
@@ -14,7 +13,6 @@ mod sky;
 mod tests;
 
 pub use encoders::{Encoders, EncodersState, JointTruth};
-pub use geodesy::{enu_from_geodetic, geodetic_from_enu};
 pub use gnss::{Gnss, GnssSample, GnssState};
 pub use imu::{Imu, ImuState, ideal_imu};
 pub use odometry::{PlanarTwist, WheelOdometry, WheelOdometryState};

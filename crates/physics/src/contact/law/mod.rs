@@ -5,10 +5,9 @@ mod fast;
 use headland_model::geometry::DVec2;
 use headland_model::robot::Tread;
 use headland_model::soil::Soil;
-use headland_model::world::World;
+use headland_model::world::{STANDARD_GRAVITY_MPS2, World};
 use serde::{Deserialize, Serialize};
 
-pub(crate) const STANDARD_GRAVITY_MPS2: f64 = 9.80665;
 /// The ground is a Kelvin-Voigt solid: its damping is its stiffness times this.
 const RELAXATION_S: f64 = 0.005;
 /// Of a body that rocks on the ground's shear stiffness, while the shear unloads.
