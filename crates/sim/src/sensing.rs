@@ -102,7 +102,8 @@ impl Instrument {
             }
             Device::Camera { spec, colour_link, depth_link } => {
                 let frames = [colour_link, depth_link].map(|&link| vehicle.frames[link].as_str());
-                (Works::Camera(Arc::new(Camera::new(spec, frames, stream))), spec.latency_s)
+                let camera = Camera::new(spec, &sensor.name, stream).with_optical_frames(frames);
+                (Works::Camera(Arc::new(camera)), spec.latency_s)
             }
         };
         Instrument { works, latency: nanos(latency_s), stream }

@@ -53,21 +53,35 @@ pub struct Capture {
 struct Imager {
     optics: Optics,
     frame: String,
+
     lens: OnceLock<Lens>,
     /// Frames whose memory can be used again.
     spare: Mutex<Vec<Frame>>,
 }
 
 impl Camera {
-    /// `spec` must have passed its `check`. The names are those of the two optical frames.
-    pub fn new(spec: &CameraSpec, [colour, depth]: [&str; 2], stream: Stream) -> Camera {
+    /// `spec` must have passed its `check`. The optical frames are `<name>_color_optical_frame`
+    /// and `<name>_depth_optical_frame`.
+    pub fn new(spec: &CameraSpec, name: &str, stream: Stream) -> Camera {
         Camera {
             spec: spec.clone(),
             stream,
-            colour: Imager::new(&spec.colour, colour.into()),
-            depth: Imager::new(&spec.depth, depth.into()),
+            colour: Imager::new(&spec.colour, format!("{name}_color_optical_frame")),
+            depth: Imager::new(&spec.depth, format!("{name}_depth_optical_frame")),
             registration: Registration::new(spec),
         }
+    }
+
+    /// Gives the colour and the depth optical frame other names.
+    pub fn with_optical_frames(mut self, [colour, depth]: [&str; 2]) -> Camera {
+        (self.colour.frame, self.depth.frame) = (colour.to_owned(), depth.to_owned());
+        self
+    }
+
+    /// The colour and the depth optical frame: each one's name, and its pose in the camera's frame.
+    pub fn optical_frames(&self) -> [(&str, Pose); 2] {
+        [&self.colour, &self.depth]
+            .map(|imager| (&*imager.frame, imager.optics.camera_from_optical()))
     }
 
     /// Describes the colour, aligned and label images.

@@ -5,6 +5,7 @@
 
 mod chain;
 mod encoders;
+mod geodesy;
 mod gnss;
 mod imu;
 mod odometry;
@@ -13,6 +14,7 @@ mod sky;
 mod tests;
 
 pub use encoders::{Encoders, EncodersState, JointTruth};
+pub use geodesy::{enu_from_geodetic, geodetic_from_enu};
 pub use gnss::{Gnss, GnssSample, GnssState};
 pub use imu::{Imu, ImuState, ideal_imu};
 pub use odometry::{PlanarTwist, WheelOdometry, WheelOdometryState};

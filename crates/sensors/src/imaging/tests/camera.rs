@@ -36,7 +36,7 @@ fn d435(noise: bool) -> CameraSpec {
 }
 
 fn camera(spec: &CameraSpec) -> Camera {
-    Camera::new(spec, ["rgb", "stereo"], Stream::new(1))
+    Camera::new(spec, "camera", Stream::new(1))
 }
 
 fn capture(spec: &CameraSpec, moment: &Moment) -> Capture {
@@ -68,16 +68,16 @@ fn ray(info: &CameraInfo, index: usize) -> DVec3 {
 fn depth_unprojected_through_camera_info_and_the_optical_frames_lies_on_the_wall() {
     let (camera, moment) = (camera(&d435(false)), among(vec![wall(4.0)]));
     let capture = camera.capture(&moment, turning(1.0), ALL);
-    let [colour, depth] =
-        [d435(false).colour, d435(false).depth].map(|it| it.camera_from_optical());
+    let [colour, depth] = camera.optical_frames();
+    assert_eq!((colour.0, depth.0), ("camera_color_optical_frame", "camera_depth_optical_frame"));
     assert!(
-        (depth.rotation * DVec3::new(1.0, 2.0, 3.0)).distance(DVec3::new(3.0, -1.0, -2.0)) < 1e-9
+        (depth.1.rotation * DVec3::new(1.0, 2.0, 3.0)).distance(DVec3::new(3.0, -1.0, -2.0)) < 1e-9
     );
     let miss_m =
         |pose: Pose, at_m: DVec3| ((turning(1.0) * pose).transform_point(at_m).x - 4.0).abs();
     for (image, info, pose, tolerance_m) in [
-        (&capture.depth, camera.depth_info(moment.time), depth, 0.001),
-        (&capture.aligned, camera.colour_info(moment.time), colour, 0.005),
+        (&capture.depth, camera.depth_info(moment.time), depth.1, 0.001),
+        (&capture.aligned, camera.colour_info(moment.time), colour.1, 0.005),
     ] {
         assert_eq!(image.as_ref().unwrap().header, info.header);
         for (index, z_m) in depths_m(image).into_iter().enumerate() {
@@ -85,8 +85,8 @@ fn depth_unprojected_through_camera_info_and_the_optical_frames_lies_on_the_wall
         }
     }
     let cloud = capture.points.unwrap();
-    assert!(cloud.width > 100_000 && cloud.header.frame_id == "stereo");
-    assert!(cloud.data.chunks(20).all(|point| miss_m(depth, position(point)) < 0.001));
+    assert!(cloud.width > 100_000 && cloud.header.frame_id == depth.0);
+    assert!(cloud.data.chunks(20).all(|point| miss_m(depth.1, position(point)) < 0.001));
 }
 
 #[test]
@@ -192,8 +192,9 @@ fn no_output_depends_on_the_others_or_on_the_thread_count() {
     let only_points = take(2, CameraOutputs { points: true, ..Default::default() });
     assert!(only_points == Capture { points: all.points, ..Default::default() });
     assert!(take(2, CameraOutputs::default()) == Capture::default());
+    let renamed = camera.with_optical_frames(["rgb", "stereo"]);
     assert_eq!(
-        [camera.colour_info(0), camera.depth_info(0)].map(|info| info.header.frame_id),
+        [renamed.colour_info(0), renamed.depth_info(0)].map(|info| info.header.frame_id),
         ["rgb", "stereo"]
     );
 }
