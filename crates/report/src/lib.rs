@@ -5,6 +5,7 @@
 
 #[macro_use]
 pub mod markup;
+pub mod choice;
 
 mod draft;
 mod export;
@@ -20,9 +21,12 @@ mod series;
 
 use std::path::PathBuf;
 
+use headland_model::time::seconds;
+
 pub use draft::Draft;
 pub use export::{Export, Exported, export, write_csv_text};
 pub use gather::row_offset_m;
+pub use geodesy::place_of;
 pub use report::{Report, Selection};
 pub use requirement::{Requirement, Threshold, Verdict};
 pub use roles::Assignment;
@@ -46,10 +50,6 @@ impl From<headland_bag::Error> for Error {
     fn from(error: headland_bag::Error) -> Error {
         Error::Input(error.to_string())
     }
-}
-
-fn seconds(nanos: i64) -> f64 {
-    nanos as f64 / 1e9
 }
 
 /// Such as "a, b, c".

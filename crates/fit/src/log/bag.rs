@@ -2,124 +2,25 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::str::FromStr;
 
 use headland_bag::{Reader, TopicInfo};
 use headland_formats::{Error, Result};
-use headland_messages::{self as msg, JointState, Message, NavSatStatus};
+use headland_messages::{self as msg, JointState, Message};
 use headland_model::geometry::{DQuat, DVec2, DVec3, Pose};
 use headland_model::robot::{DriveKind, Fidelity};
 use headland_model::scenario::Actor;
 use headland_model::sensor::Device;
 use headland_model::settings::Commands;
 use headland_model::time::seconds;
-use headland_model::world::World;
+use headland_model::world::{Geodetic, World};
 use headland_physics::{Machine, Target, Twist};
 
+use super::roles::{self, Topic};
 use super::rows::command;
 use super::{Log, Sample, Take};
 
 /// A fix is paired with an orientation that is at most this much older.
 const PAIRING_S: f64 = 0.05;
-
-struct Role {
-    name: &'static str,
-    types: &'static [&'static str],
-    /// The ends of the usual names, the best first.
-    usual: &'static [&'static str],
-    /// Topics that have these words in their names are taken only when named.
-    shunned: &'static [&'static str],
-}
-
-const ROLES: [Role; 5] = [
-    Role {
-        name: "pose",
-        types: &[msg::Odometry::TYPE_NAME, msg::PoseStamped::TYPE_NAME],
-        usual: &["inertial_navigation_system/odometry", "ground_truth/odom"],
-        // Wheel odometry would only give back the robot's nominal sizes.
-        shunned: &["/odom/", "wheel", "controller", "goal"],
-    },
-    Role {
-        name: "joints",
-        types: &[JointState::TYPE_NAME],
-        usual: &["sensors/joints", "robot_joint_states", "joint_states"],
-        shunned: &["command", "controls"],
-    },
-    Role {
-        name: "command",
-        types: &[
-            msg::DriveCommand::TYPE_NAME,
-            msg::Twist::TYPE_NAME,
-            msg::TwistStamped::TYPE_NAME,
-            msg::AckermannDriveStamped::TYPE_NAME,
-        ],
-        usual: &["controls/command", "cmd_vel", "drive"],
-        shunned: &["gps", "gnss", "velocity/", "/vel/", "twist"],
-    },
-    Role {
-        name: "gnss",
-        types: &[msg::NavSatFix::TYPE_NAME],
-        usual: &["gnss/fix", "gps/fix"],
-        shunned: &[],
-    },
-    Role { name: "imu", types: &[msg::Imu::TYPE_NAME], usual: &["imu/data"], shunned: &["raw"] },
-];
-
-/// `ROLE=TOPIC`, or `ROLE=none`.
-#[derive(Clone, Debug)]
-pub struct Topic {
-    role: &'static str,
-    name: Option<String>,
-}
-
-impl FromStr for Topic {
-    type Err = String;
-
-    fn from_str(text: &str) -> std::result::Result<Topic, String> {
-        let topic = text.split_once('=').and_then(|(role, name)| {
-            let role = ROLES.iter().find(|it| it.name == role)?.name;
-            Some(Topic { role, name: (name != "none").then(|| name.into()) })
-        });
-        let roles = ROLES.map(|role| role.name).join(", ");
-        topic.ok_or(format!("write ROLE=TOPIC, where ROLE is one of {roles}"))
-    }
-}
-
-impl Role {
-    fn choose(
-        &self,
-        reader: &Reader,
-        given: &[Topic],
-    ) -> std::result::Result<Option<String>, String> {
-        let fits = |topic: &&TopicInfo| self.types.contains(&topic.type_name.as_str());
-        if let Some(Topic { name, .. }) = given.iter().rfind(|it| it.role == self.name) {
-            let Some(name) = name else { return Ok(None) };
-            let topic = reader.topic(name)?;
-            let types = self.types.join(" or ");
-            let refusal =
-                format!("{name} is a {}, but `{}` needs {types}", topic.type_name, self.name);
-            return if fits(&topic) { Ok(Some(topic.name.clone())) } else { Err(refusal) };
-        }
-        let filled = reader.topics().iter().filter(fits).filter(|topic| topic.count > 0);
-        let names = || filled.clone().map(|topic| topic.name.as_str());
-        let ending =
-            |end: &&str| names().filter(|name| name.ends_with(&format!("/{end}"))).collect();
-        let is_shunned =
-            |name: &str| self.shunned.iter().any(|word| format!("{name}/").contains(word));
-        let others = names().filter(|name| !is_shunned(name)).collect();
-        let mut choices = self.usual.iter().map(ending).chain([others]);
-        match choices.find(|names: &Vec<&str>| !names.is_empty()).as_deref() {
-            None => Ok(None),
-            Some(&[only]) => Ok(Some(only.into())),
-            Some(several) => Err(format!(
-                "several topics could be the {role}: {}; choose with --topic {role}=NAME, \
-                 or leave it out with --topic {role}=none",
-                several.join(", "),
-                role = self.name,
-            )),
-        }
-    }
-}
 
 pub(super) fn read(path: &Path, actor: &Actor, given: &[Topic]) -> Result<Log> {
     let fail = |cause: String| Error::new(path, cause);
@@ -127,22 +28,11 @@ pub(super) fn read(path: &Path, actor: &Actor, given: &[Topic]) -> Result<Log> {
         headland_bag::Error::File { path, cause } => Error::new(&path, cause),
         other => fail(other.to_string()),
     })?;
-    let choose = |role: usize| ROLES[role].choose(&reader, given).map_err(fail);
-    let wants_gnss = given.iter().any(|it| it.role == "gnss" && it.name.is_some());
-    let pose = if wants_gnss { None } else { choose(0)? };
-    let (gnss, imu) = if pose.is_some() { (None, None) } else { (choose(3)?, choose(4)?) };
-    if pose.is_none() && (gnss.is_none() || imu.is_none()) {
-        return Err(fail(
-            "has no poses: neither an Odometry or PoseStamped topic that is not the \
-             wheels' own, nor both a NavSatFix and an Imu; name one with --topic pose=NAME"
-                .into(),
-        ));
-    }
-    let topics = [pose, choose(1)?, choose(2)?, gnss, imu];
+    let topics = roles::cast(&reader, given).map_err(fail)?;
 
     let mut gatherer = Gatherer::new(actor);
     let mut unreadable = 0;
-    let is_wanted = |topic: &TopicInfo| topics.iter().flatten().any(|name| *name == topic.name);
+    let is_wanted = |topic: &TopicInfo| topics.iter().any(|(_, name)| *name == topic.name);
     reader.read(is_wanted, |record| {
         match record.decode() {
             Ok(message) => gatherer.take(&message, record.time_nanos),
@@ -154,16 +44,9 @@ pub(super) fn read(path: &Path, actor: &Actor, given: &[Topic]) -> Result<Log> {
     if unreadable > 0 {
         warnings.push(fail(format!("{unreadable} messages cannot be read")).to_string());
     }
-    let has_compass = topics[0].is_none();
+    let has_compass = topics.iter().any(|(role, _)| *role == roles::IMU.role);
     let take = gatherer.finish().map_err(|cause| fail(cause.into()))?;
-    let sources = ROLES.iter().zip(topics).filter_map(|(role, topic)| Some((role.name, topic?)));
-    Ok(Log {
-        path: path.into(),
-        takes: vec![take],
-        sources: sources.collect(),
-        has_compass,
-        warnings,
-    })
+    Ok(Log { path: path.into(), takes: vec![take], sources: topics, has_compass, warnings })
 }
 
 /// A driven joint: its name, its side (0 is left) and 1 if it turns forward or -1 if backward.
@@ -179,7 +62,7 @@ struct Gatherer {
     epoch: Option<i64>,
     /// The latest stamp less the time at which it was recorded, for messages that have none.
     skew: i64,
-    origin: Option<[f64; 3]>,
+    origin: Option<Geodetic>,
     take: Take,
     fixes: Vec<(f64, DVec3)>,
     attitudes: Vec<(f64, DQuat)>,
@@ -261,13 +144,8 @@ impl Gatherer {
     }
 
     fn locate(&mut self, time_s: f64, fix: &msg::NavSatFix) {
-        let place = [fix.latitude.to_radians(), fix.longitude.to_radians(), fix.altitude];
-        if fix.status.status != NavSatStatus::STATUS_NO_FIX && DVec3::from(place).is_finite() {
-            let ([north, east, up], [north0, east0, up0]) =
-                (place, *self.origin.get_or_insert(place));
-            let at_m =
-                map_3d::geodetic2enu(north, east, up, north0, east0, up0, map_3d::Ellipsoid::WGS84);
-            self.fixes.push((time_s, at_m.into()));
+        if let Some(place) = headland_report::place_of(fix) {
+            self.fixes.push((time_s, place.enu_m(*self.origin.get_or_insert(place))));
         }
     }
 

@@ -1,6 +1,7 @@
 //! What a robot did, from a bag or a CSV file.
 
 mod bag;
+mod roles;
 mod rows;
 mod table;
 
@@ -12,7 +13,7 @@ use headland_model::scenario::Actor;
 use headland_physics::Target;
 use serde_json::{Value, json};
 
-pub use bag::Topic;
+pub use roles::Topic;
 
 /// Samples farther apart than this leave a hole, which no segment spans.
 pub(crate) const MAX_GAP_S: f64 = 1.05;

@@ -56,8 +56,9 @@ pub(super) fn has_header(text: &str) -> bool {
 
 pub(super) fn parse(text: &str, path: &Path) -> Result<Log> {
     let table = Table::parse(text, path, is_known)?;
-    let table =
-        table.ok_or_else(|| Error::new(path, format!("has no line of column names: {NEEDED}")))?;
+    let none =
+        format!("has no line of column names among its first {}: {NEEDED}", table::MAX_TITLE_LINES);
+    let table = table.ok_or_else(|| Error::new(path, none))?;
     let in_header = |cause: String| Error::at(path, table.header_line, cause);
     let find = |label: &str, unit: &dyn Fn(&str) -> Option<f64>| {
         let mut found =

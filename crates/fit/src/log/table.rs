@@ -6,7 +6,10 @@ use headland_formats::{Error, Result, quoted};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// Titles and notes may come before the header.
-const MAX_TITLE_LINES: usize = 100;
+pub(super) const MAX_TITLE_LINES: usize = 100;
+const MAX_LINES: usize = 10_000_000;
+const MAX_LINE_MIB: usize = 1;
+const MAX_BREAKS_IN_CELL: usize = 10;
 const BLANKS: [&str; 8] = ["", "nan", "na", "n/a", "#n/a", "null", "none", "-"];
 
 pub(super) struct Table {
@@ -54,6 +57,7 @@ impl Table {
         path: &Path,
         is_known: impl Fn(&str) -> bool,
     ) -> Result<Option<Table>> {
+        check_size(text, path)?;
         let Some((index, separator, names)) = header(text, is_known) else { return Ok(None) };
         let skipped: usize = text.split_inclusive('\n').take(index + 1).map(str::len).sum();
         let body = &text[skipped..];
@@ -83,8 +87,9 @@ impl Table {
                     format!("has {} cells, and the header {}{hint}", cells.len(), names.len());
                 return Err(Error::at(path, line, cause));
             }
-            if cells.iter().any(|cell| cell.matches('\n').count() > 10) {
-                return Err(Error::at(path, line, "a quote is not closed"));
+            if cells.iter().any(|cell| cell.matches('\n').count() > MAX_BREAKS_IN_CELL) {
+                let cause = format!("a quote is not closed within {MAX_BREAKS_IN_CELL} lines");
+                return Err(Error::at(path, line, cause));
             }
             rows.push((line, cells));
         }
@@ -98,6 +103,18 @@ impl Table {
         let marks = cells.filter_map(|cell| cell.chars().rfind(|it| ".,".contains(*it)));
         if marks.map(|mark| if mark == ',' { 1 } else { -1 }).sum::<i64>() > 0 { ',' } else { '.' }
     }
+}
+
+fn check_size(text: &str, path: &Path) -> Result<()> {
+    for (line, content) in (1..).zip(text.lines()) {
+        if line > MAX_LINES {
+            return Err(Error::new(path, format!("has over {MAX_LINES} lines")));
+        }
+        if content.len() > MAX_LINE_MIB << 20 {
+            return Err(Error::at(path, line, format!("the line is over {MAX_LINE_MIB} MiB long")));
+        }
+    }
+    Ok(())
 }
 
 fn is_blank(cell: &str) -> bool {

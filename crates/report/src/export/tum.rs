@@ -1,9 +1,10 @@
 //! The trajectory format of the TUM RGB-D benchmark: `stamp x y z qx qy qz qw` on each line.
 
 use headland_messages::{Message, Pose};
+use headland_model::world::Geodetic;
 
 use super::write_seconds;
-use crate::geodesy::Geodetic;
+use crate::geodesy::place_of;
 
 #[derive(Default)]
 pub(super) struct Trajectory {
@@ -17,7 +18,7 @@ impl Trajectory {
             Message::Odometry(odometry) => (&odometry.header, odometry.pose.pose),
             Message::PoseStamped(stamped) => (&stamped.header, stamped.pose),
             Message::NavSatFix(fix) => {
-                let at = Geodetic::of(fix).ok_or("the receiver had no fix")?;
+                let at = place_of(fix).ok_or("the receiver had no fix")?;
                 let position = at.enu_m(*self.origin.get_or_insert(at)).to_array().into();
                 (&fix.header, Pose { position, ..Pose::default() })
             }

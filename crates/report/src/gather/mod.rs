@@ -13,6 +13,7 @@ use std::ops::ControlFlow;
 
 use headland_bag::{Reader, Record, TopicInfo};
 use headland_messages::{Collision, FieldMap, Message};
+use headland_model::world::Geodetic;
 use image::codecs::jpeg::JpegEncoder;
 
 pub(crate) use events::{Event, Span};
@@ -23,7 +24,6 @@ pub(crate) use soil::Soil;
 
 pub use rows::row_offset_m;
 
-use crate::geodesy::Geodetic;
 use crate::roles::Role;
 use crate::series::Series;
 use timeline::Timeline;

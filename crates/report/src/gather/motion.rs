@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use glamx::{DPose3, DQuat, DVec2, DVec3};
 use headland_messages::{self as msg, FieldMap, Message};
+use headland_model::world::Geodetic;
 
 use super::rows;
-use crate::geodesy::Geodetic;
+use crate::geodesy::place_of;
 use crate::roles::Role;
 use crate::series::{Series, Thinned, around};
 
@@ -162,7 +163,7 @@ impl Tracks {
                 self.truth.push(time_s, State { pose, speed_mps: NONE, yaw_rate_radps: NONE });
             }
             Message::NavSatFix(fix) => {
-                Geodetic::of(&fix).into_iter().for_each(|at| self.fixes.push(time_s, at));
+                place_of(&fix).into_iter().for_each(|at| self.fixes.push(time_s, at));
                 self.antenna_frame = fix.header.frame_id;
             }
             Message::TfMessage(message) => {
