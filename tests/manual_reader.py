@@ -183,6 +183,9 @@ class Reader:
             case ["headland", *arguments]:
                 self.headland(shortened(arguments))
             case [node, *arguments] if node in NODES and arguments[:1] in ([], ["--ros-args"]):
+                # An older node of the same name would answer for this one.
+                if any(it.process.args[0] == node for it in self.client.processes):
+                    self.stop_nodes()
                 self.start(node, {}, arguments[1:])
             case ["ros2", "launch", "headland", file, *arguments]:
                 self.launch(file, launch_arguments(file, arguments))

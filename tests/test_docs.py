@@ -1,6 +1,7 @@
 """The manual's examples work, and what it names and links to exists."""
 
 import re
+import shutil
 from functools import cache
 from urllib.parse import unquote, urlsplit
 
@@ -28,6 +29,17 @@ def test_the_examples_work_in_their_order(page, reader):
         reader.follow(block)
 
 
+def test_each_commands_help_has_examples_that_work(reader):
+    listed = re.findall(r"(?m)^  ([a-z]+)  ", headland("--help").stdout)
+    for command in ["", *(it for it in listed if it not in ("completions", "help"))]:
+        shutil.rmtree("out", ignore_errors=True)
+        examples = re.findall(r"(?m)^  headland .*", headland(*command.split(), "--help").stdout)
+        assert examples, command
+        reader.follow(
+            manual.Block(1, "sh", {}, re.sub(r"--view=\d+", "--view", "\n".join(examples)))
+        )
+
+
 @pytest.mark.parametrize(
     ("language", "text"),
     [
@@ -47,6 +59,12 @@ def test_the_examples_work_in_their_order(page, reader):
 def test_a_wrong_example_is_noticed(reader, language, text):
     with pytest.raises(AssertionError):
         reader.follow(manual.Block(1, language, {}, text))
+
+
+def test_every_built_in_name_is_listed():
+    folders = ["config/scenarios", "config/robots", "config/soils", "config/sensors", "worlds"]
+    names = {path.stem for folder in folders for path in (ROOT / folder).glob("*.yaml")}
+    assert names - set(manual.spans(ROOT / "docs/scenario.md")) == set()
 
 
 @cache

@@ -1,17 +1,21 @@
 //! `headland calibrate`: a robot's figures from its logs.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use headland_fit::{Input, Request, Topic, calibrate};
 use headland_model::robot::Fidelity;
 use headland_runner::BadInput;
 
 use crate::output;
 
+const EXAMPLES: &str = "\
+Examples:
+  headland calibrate polibot field_day/ -o my_polibot.yaml";
+
 /// Fit a robot's and its ground's parameters to logs
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     /// A built-in name, a robot YAML, a URDF or a xacro file, or 'drive: {…}'
     robot: String,
@@ -84,17 +88,17 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let limit_s = limit.map(f64::from);
     let request = Request { robot, logs, fidelity, world, soil, fit, input, topics, limit_s };
     let found = calibrate(&request).map_err(BadInput::new)?;
-    found.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    output::warn(&found.warnings);
     if let Some([page, world, robot]) = &paths {
         let folder = robot.parent().unwrap_or(Path::new(""));
         let texts =
-            [Some(found.robot_overlay(folder)), found.world_overlay(folder), Some(found.page())];
-        for (path, text) in [robot, world, page].into_iter().zip(texts) {
-            let Some(text) = text else { continue };
-            output::write_new(path, text.as_bytes())?;
-            eprintln!("Wrote {}", path.display());
-        }
+            [Some(found.page()), found.world_overlay(folder), Some(found.robot_overlay(folder))];
+        let files = [page, world, robot].into_iter().zip(&texts);
+        let files: Vec<_> =
+            files.filter_map(|(path, text)| Some((&**path, text.as_ref()?.as_bytes()))).collect();
+        output::write_new(&files)?;
+        files.iter().for_each(|(path, _)| output::say(format!("Wrote {}", path.display())));
     }
     let text = if json { format!("{:#}", found.json()) } else { found.text() };
-    writeln!(std::io::stdout(), "{text}").context("cannot print the results")
+    output::print(text)
 }

@@ -3,7 +3,6 @@
 mod describe;
 mod preview;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -19,8 +18,14 @@ const MESHES: [&str; 5] = ["stl", "obj", "dae", "gltf", "glb"];
 const GRIDS: [&str; 4] = ["tif", "tiff", "asc", "png"];
 const CLOUDS: [&str; 7] = ["ply", "pcd", "las", "laz", "xyz", "pts", "csv"];
 
+const EXAMPLES: &str = "\
+Examples:
+  headland check my_robot.urdf.xacro --expand
+  headland check vineyard --preview vineyard.png";
+
 /// Load a file, and say what was understood, assumed and ignored
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     /// A scenario, robot, world, soil or sensor preset; URDF, xacro or SDF; a mesh, an elevation
     /// model, a point cloud, a bag or a CSV log; or a built-in name
@@ -68,9 +73,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
             }
             None => scene(&arguments)?,
         };
-        if arguments.json { format!("{report:#}\n") } else { describe::as_text(&report) }
+        if arguments.json { format!("{report:#}") } else { describe::as_text(&report) }
     };
-    Ok(std::io::stdout().write_all(text.as_bytes())?)
+    output::print(text.strip_suffix('\n').unwrap_or(&text))
 }
 
 fn expanded(arguments: &Arguments) -> headland_formats::Result<String> {
@@ -78,7 +83,7 @@ fn expanded(arguments: &Arguments) -> headland_formats::Result<String> {
     let resolver = resolver.with_arguments(arguments.arg.iter().cloned().collect());
     let (path, mut warnings) = (Path::new(&arguments.file), Vec::new());
     let xml = xacro::expand(&text::read(path)?, path, &resolver, &mut warnings)?;
-    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    output::warn(&warnings);
     Ok(xml)
 }
 
@@ -147,11 +152,11 @@ fn scene(arguments: &Arguments) -> Result<Value> {
         .and_then(|all| headland_load::scenario(source, &all));
     let Loaded { model, mut warnings, assumptions, .. } = loaded.map_err(BadInput::new)?;
 
-    let mut report = describe::model(&model, kind);
     let mut runner = Runner::new(model, default_threads())?;
+    let mut report = describe::model(runner.simulation.model(), runner.topics(), kind);
     warnings.extend(runner.simulation.take_warnings());
     if let Some(path) = &arguments.preview {
-        output::write_new(path, &preview::png(&runner.simulation)?)?;
+        output::write_new(&[(path, &preview::png(&runner.simulation)?)])?;
     }
     report["assumed"] = assumptions.into();
     report["warnings"] = warnings.into();

@@ -1,15 +1,20 @@
 //! `headland export`: one topic of a bag as files that other programs read.
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use headland_report::{Export, export};
 
-use crate::report::blame;
+use crate::output::{self, blame};
+
+const EXAMPLES: &str = "\
+Examples:
+  headland export field_day/ --topic sensors/imu/data -o imu.csv --start 2 --end 6
+  headland export field_day/ --topic sensors/wheels/odometry -o wheels.tum";
 
 /// Write one topic of a ROS 2 bag as CSV, a TUM trajectory, PCD or PNG
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 #[command(allow_negative_numbers = true)]
 pub(crate) struct Arguments {
     /// A bag folder, or an .mcap or .db3 file
@@ -36,14 +41,14 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let request =
         Export { bag, topic, output, start_s: start.or(at), end_s: end, limit: at.map(|_| 1) };
     let done = export(&request).map_err(blame)?;
-    done.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    eprintln!("Exported {} of the messages on {}", done.messages, done.topic);
-    let mut out = std::io::stdout().lock();
-    let listed = done.files.iter().try_for_each(|(path, stamp)| match stamp {
-        Some(stamp) => writeln!(out, "{}.{:09} {}", stamp.sec, stamp.nanosec, path.display()),
-        None => writeln!(out, "{}", path.display()),
-    });
-    listed.context("cannot print the results")
+    output::warn(&done.warnings);
+    output::say(format!("Exported {} of the messages on {}", done.messages, done.topic));
+    done.files.iter().try_for_each(|(path, stamp)| match stamp {
+        Some(stamp) => {
+            output::print(format!("{}.{:09} {}", stamp.sec, stamp.nanosec, path.display()))
+        }
+        None => output::print(path.display()),
+    })
 }
 
 fn time(text: &str) -> Result<f64, &'static str> {

@@ -15,17 +15,16 @@ mod serve;
 mod sweep;
 mod watch;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
-  headland run row_following --duration 20 --bag out/run     simulate, and record
-  headland report out/run -o out/run.html                    see what happened
-  headland run cnrbot --set world.terrain.soil=snow --view   drive it from a browser
-  headland check my_robot.urdf.xacro                         see how a file is understood
+  headland run row_following --duration 20 --bag out/run   # simulate, and record
+  headland report out/run -o out/run.html                  # see what happened
+  headland run cnrbot --view --paused                      # drive it from a browser
+  headland check my_robot.urdf.xacro                       # see how a file is understood
 
 Exit status: 0 done, 1 the run failed, 2 bad input.";
 
@@ -73,13 +72,13 @@ fn main() -> ExitCode {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "headland", &mut script);
-            std::io::stdout().write_all(&script).map_err(Into::into)
+            output::print(String::from_utf8_lossy(&script).trim_end())
         }
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            output::say(format!("error: {error:#}"));
             headland_runner::exit_code(&error)
         }
     }

@@ -9,18 +9,23 @@ use headland_runner::BadInput;
 use parry3d_f64::query::intersection_test;
 use parry3d_f64::shape::{Cuboid, SharedShape};
 
-use crate::output::write_new;
+use crate::output;
 use crate::scenario::{Scenario, load, positive};
 
 const FREE: u8 = 254;
 const OCCUPIED: u8 = 0;
 const MOST_CELLS: f64 = 2e8;
 
+const EXAMPLES: &str = "\
+Examples:
+  headland map vineyard -o vineyard_map.yaml --resolution 0.05";
+
 /// Write the world's occupancy map for Nav2, as YAML and PGM
 ///
 /// A cell is occupied where something fixed that stops a robot lies between the two heights above
 /// the ground. Leaves stop nothing, so they are left out.
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     scenario: Scenario,
@@ -53,17 +58,18 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let image = output.with_extension("pgm");
     ensure!(min_height < max_height, BadInput::new("--min-height must be below --max-height"));
     ensure!(image != output, BadInput::new("--output names the YAML file, not the image"));
-    for path in [&output, &image] {
-        ensure!(!path.exists(), BadInput::new(format!("{} already exists", path.display())));
-    }
+    output::check_free(&output)?;
+    output::check_free(&image)?;
 
     let world = load(&scenario.source())?.model.world;
     let mut grid = Grid::over(&world, resolution)?;
     grid.mark_obstacles(&world, min_height, max_height);
 
     let header = format!("P5\n{} {}\n255\n", grid.columns, grid.rows);
-    write_new(&image, &[header.as_bytes(), &grid.cells].concat())?;
-    write_new(&output, description(&grid, &world, &image).as_bytes())
+    output::write_new(&[
+        (&image, &[header.as_bytes(), &grid.cells].concat()),
+        (&output, description(&grid, &world, &image).as_bytes()),
+    ])
 }
 
 impl Grid {

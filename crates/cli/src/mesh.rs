@@ -10,11 +10,16 @@ use headland_scan::bag::{self, Selection};
 use serde_json::json;
 
 use crate::check::is_bag;
-use crate::output::{check_new, write_new};
+use crate::output;
 use crate::scenario::positive;
+
+const EXAMPLES: &str = "\
+Examples:
+  headland mesh field.las -o field.glb --spacing 0.2";
 
 /// Turn a point cloud into a textured mesh, with a world file that makes its ground drivable
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     /// A PLY, PCD, LAS or XYZ file, or a bag
     cloud: PathBuf,
@@ -43,7 +48,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let Arguments { cloud: input, output, .. } = &arguments;
     let (ground, world) = (output.with_extension("asc"), output.with_extension("yaml"));
     for (path, extension) in [(output, "glb"), (&ground, "asc"), (&world, "yaml")] {
-        check_new(path, extension)?;
+        output::check_new(path, extension)?;
     }
     let mut warnings = Vec::new();
     let selection =
@@ -59,12 +64,14 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     if scan.strays > 0 {
         warnings.push(format!("{} points over 10 km from the rest are left out", scan.strays));
     }
-    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    output::warn(&warnings);
 
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    write_new(output, &scan.glb())?;
-    write_new(&ground, scan.ground_grid().as_bytes())?;
-    write_new(&world, scan.world(&name(output), &name(&ground)).as_bytes())?;
+    output::write_new(&[
+        (output, &scan.glb()),
+        (&ground, scan.ground_grid().as_bytes()),
+        (&world, scan.world(&name(output), &name(&ground)).as_bytes()),
+    ])?;
     let (points, triangles) = (cloud.positions_m.len(), scan.mesh.triangles.len());
     if arguments.json {
         let summary = json!({
@@ -77,13 +84,12 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
             "wall_time_s": start.elapsed().as_secs_f64(),
             "warnings": warnings,
         });
-        println!("{summary:#}");
-    } else {
-        println!(
-            "{points} points became {triangles} triangles, at a spacing of {:.3} m.",
-            scan.spacing_m
-        );
-        println!("Drive in it with `world: {}`.", world.display());
+        return output::print(format!("{summary:#}"));
     }
-    Ok(())
+    output::print(format!(
+        "{points} points became {triangles} triangles, at a spacing of {:.3} m.\n\
+         Drive in it with `world: {}`.",
+        scan.spacing_m,
+        world.display()
+    ))
 }

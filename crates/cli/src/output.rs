@@ -1,25 +1,56 @@
-//! Output files, which never replace one that is there.
+//! What a command puts out: files that never replace another, results, and remarks.
 
-use std::fs::File;
-use std::io::Write;
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use headland_formats::text;
+use headland_report::{Draft, Error};
 use headland_runner::BadInput;
 
 /// Refuses a path before any work is done for it.
 pub(crate) fn check_new(path: &Path, extension: &str) -> Result<()> {
-    let refusal = |cause: &str| BadInput::new(format!("{} {cause}", path.display()));
-    ensure!(text::extension(path) == extension, refusal(&format!("must end in .{extension}")));
-    ensure!(!path.exists(), refusal("already exists"));
-    let folder = path.parent().filter(|folder| *folder != "");
-    ensure!(folder.is_none_or(Path::is_dir), refusal("is in a folder that does not exist"));
-    Ok(())
+    let refusal = BadInput::new(format!("{} must end in .{extension}", path.display()));
+    ensure!(text::extension(path) == extension, refusal);
+    check_free(path)
 }
 
-pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
-    let cannot = || format!("cannot write {}", path.display());
-    let mut file = File::create_new(path).map_err(BadInput::new).with_context(cannot)?;
-    file.write_all(bytes).with_context(cannot)
+/// The same for a name with any ending.
+pub(crate) fn check_free(path: &Path) -> Result<()> {
+    let refusal = |cause: &str| BadInput::new(format!("{} {cause}", path.display()));
+    ensure!(path.symlink_metadata().is_err(), refusal("already exists"));
+    let folder = path.parent().filter(|folder| *folder != "");
+    ensure!(folder.is_none_or(Path::is_dir), refusal("is in a folder that does not exist"));
+    Draft::create(path).map(drop).map_err(blame)
+}
+
+/// All or none. Put last the file that names the others, for a kill can come between two.
+pub(crate) fn write_new(files: &[(&Path, &[u8])]) -> Result<()> {
+    Draft::write_all_new(files).map_err(blame)
+}
+
+/// Tells what the user can correct from what went wrong.
+pub(crate) fn blame(error: Error) -> anyhow::Error {
+    match error {
+        Error::Input(cause) => BadInput::new(cause).into(),
+        other => other.into(),
+    }
+}
+
+/// A line or more of results. It is no failure that a reader such as `head` has had enough.
+pub(crate) fn print(text: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot print the results"),
+    }
+}
+
+/// On standard error. Unlike `eprintln!`, it outlives a closed pipe or a log on a full disk.
+pub(crate) fn say(text: impl Display) {
+    drop(writeln!(io::stderr(), "{text}"));
+}
+
+pub(crate) fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
 }

@@ -1,13 +1,20 @@
 //! `headland repair`: a bag that was cut short, made readable for other programs.
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use headland_runner::BadInput;
+
+use crate::output;
+
+const EXAMPLES: &str = "\
+Examples:
+  headland repair field_day/
+  headland repair field_day/ -o repaired";
 
 /// Index a bag whose recording was cut short, so that other programs can read it
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     /// A bag folder, or an .mcap file. Damaged files are kept, with the ending .damaged
     bag: PathBuf,
@@ -22,5 +29,5 @@ pub(crate) fn run(Arguments { bag, output }: Arguments) -> Result<()> {
     let bag = output.as_ref().unwrap_or(&bag).display();
     let result = format!("{bag} {state}, and holds {} messages", repaired.messages);
     let lines: Vec<String> = repaired.changes.into_iter().chain([result]).collect();
-    writeln!(std::io::stdout(), "{}", lines.join("\n")).context("cannot print the results")
+    output::print(lines.join("\n"))
 }

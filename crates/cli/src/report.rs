@@ -1,14 +1,21 @@
 //! `headland report`: bags as one page of plots and figures.
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use headland_report::{Assignment, Error, Report, Requirement, Selection};
+use anyhow::{Result, ensure};
+use headland_report::{Assignment, Report, Requirement, Selection};
 use headland_runner::BadInput;
+
+use crate::output::{self, blame};
+
+const EXAMPLES: &str = "\
+Examples:
+  headland report field_day/ -o field_day.html
+  headland report field_day/ --require 'distance_m>1' --json";
 
 /// Turn ROS 2 bags into one page of plots and figures
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     /// Bag folders, or .mcap or .db3 files; several are overlaid
     #[arg(value_name = "BAG", required = true)]
@@ -38,23 +45,15 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
         ensure!(extension == "html" || extension == "htm", refusal);
     }
     let report = Report::read(&bags, &Selection { robot, topics }, &requirements).map_err(blame)?;
-    report.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    output::warn(&report.warnings());
     if let Some(output) = &output {
         report.write_html(output).map_err(blame)?;
-        eprintln!("Wrote {}", output.display());
+        output::say(format!("Wrote {}", output.display()));
     }
     let text = if json { format!("{:#}", report.json()) } else { report.text() };
-    writeln!(std::io::stdout(), "{text}").context("cannot print the results")?;
+    output::print(text)?;
     let failed = report.verdicts().iter().filter(|verdict| !verdict.passed);
     let failed: Vec<String> = failed.map(ToString::to_string).collect();
     ensure!(failed.is_empty(), "{}", failed.join("\n       "));
     Ok(())
-}
-
-/// Tells what the user can correct from what went wrong.
-pub(crate) fn blame(error: Error) -> anyhow::Error {
-    match error {
-        Error::Input(cause) => BadInput::new(cause).into(),
-        other => other.into(),
-    }
 }

@@ -1,6 +1,5 @@
 //! `headland run`: a simulation without ROS, as fast as it goes.
 
-use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
@@ -15,13 +14,21 @@ use headland_sim::RobotSummary;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
+use crate::output;
 use crate::scenario::{Scenario, load, positive};
 use crate::watch::{self, Watch};
 
 const DEFAULT_DURATION: Nanos = 60 * NANOS_PER_SECOND;
 
+const EXAMPLES: &str = "\
+Examples:
+  headland run row_following --duration 20 --bag out/run
+  headland run my_field.yaml --seed 7 --set world.terrain.soil=snow --json
+  headland run cnrbot --view=8080 --paused";
+
 /// Simulate without ROS, as fast as possible
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     scenario: Scenario,
@@ -72,7 +79,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let mut runner = Runner::new(model, threads.unwrap_or_else(default_threads))
         .with_context(|| source.scenario.clone())?;
     arguments.resume.iter().try_for_each(|path| history.resume(&mut runner, path))?;
-    arguments.snapshot.as_deref().map(History::check_new).transpose()?;
+    if let Some(path) = &arguments.snapshot {
+        History::check_new(path)?;
+        output::check_free(path)?;
+    }
     let watch = Watch::open(&arguments.watch, &source.scenario, arguments.bag.is_none())?;
     let create = |folder: PathBuf| Bag::create(&folder, runner.topics(), "", provenance);
     let mut bag = arguments.bag.map(create).transpose()?;
@@ -98,7 +108,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     };
     let text =
         if arguments.json { serde_json::to_string_pretty(&summary)? } else { summary.in_words() };
-    outcome.and(writeln!(std::io::stdout(), "{text}").context("cannot print the results"))
+    outcome.and(output::print(text))
 }
 
 fn simulate(
@@ -119,9 +129,10 @@ fn simulate(
             continue;
         }
         let outcome = runner.step(&mut [bag, &mut watch]);
-        for warning in runner.take_warnings() {
-            progress.suspend(|| eprintln!("warning: {warning}"));
-            warnings.push(warning);
+        let mut new = runner.take_warnings();
+        if !new.is_empty() {
+            progress.suspend(|| output::warn(&new));
+            warnings.append(&mut new);
         }
         outcome?;
         let whole_seconds = (runner.simulation.time() / NANOS_PER_SECOND) as u64;

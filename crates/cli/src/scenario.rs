@@ -3,6 +3,8 @@
 use headland_load::Loaded;
 use headland_runner::{BadInput, Source};
 
+use crate::output;
+
 #[derive(clap::Args)]
 pub(crate) struct Scenario {
     /// A YAML file, or the name of a built-in scenario
@@ -28,7 +30,7 @@ impl Scenario {
 /// Loads the scenario, and shows its warnings.
 pub(crate) fn load(source: &Source) -> Result<Loaded, BadInput> {
     let loaded = source.load()?;
-    loaded.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    output::warn(&loaded.warnings);
     Ok(loaded)
 }
 

@@ -1,11 +1,16 @@
 //! `headland schema`: JSON Schemas of the YAML files.
 
-use std::io::Write;
-
 use anyhow::{Context, Result};
+
+use crate::output;
+
+const EXAMPLES: &str = "\
+Examples:
+  headland schema scenario > scenario.schema.json";
 
 /// Print the JSON Schema of a kind of YAML file, for editors
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     #[arg(value_parser = ["scenario", "robot", "world", "soil", "sensor"])]
     kind: String,
@@ -14,5 +19,5 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let found = headland_load::schemas().into_iter().find(|(kind, _)| *kind == arguments.kind);
     let (_, schema) = found.context("there is no such schema")?;
-    Ok(writeln!(std::io::stdout(), "{schema:#}")?)
+    output::print(format!("{schema:#}"))
 }

@@ -7,10 +7,16 @@ use headland_cosim::{Server, Terms};
 use headland_runner::stop_on_signal;
 use headland_session::Event;
 
+use crate::output;
 use crate::scenario::Scenario;
+
+const EXAMPLES: &str = "\
+Examples:
+  headland serve my_field.yaml --allow-read worlds";
 
 /// Simulate for cosim_node, or for another client of the protocol. The link is not encrypted
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     scenario: Scenario,
@@ -37,10 +43,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     };
     let stop = stop_on_signal()?;
     let server = Server::open(arguments.scenario.source(), terms)?;
-    eprintln!("listening on {}", server.address());
+    output::say(format!("listening on {}", server.address()));
     server.serve(&stop, &|event| match event {
-        Event::Info(text) => eprintln!("{text}"),
-        Event::Warning(text) => eprintln!("warning: {text}"),
+        Event::Info(text) => output::say(text),
+        Event::Warning(text) => output::warn(std::slice::from_ref(text)),
         _ => {}
     })
 }

@@ -1,6 +1,5 @@
 //! `headland sweep`: many runs of a scenario, over a grid and random draws.
 
-use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
@@ -10,8 +9,16 @@ use headland_runner::{BadInput, default_threads, stop_on_signal};
 use headland_sweep::{Folder, Row, Shard, Status, Sweep, Worker, run_all};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::output;
+
+const EXAMPLES: &str = "\
+Examples:
+  headland sweep config/sweeps/slope.yaml -o out/slope
+  headland sweep config/sweeps/slope.yaml --run 3";
+
 /// Run a scenario over a grid and random draws of its keys
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     /// A sweep's YAML file, such as config/sweeps/slope.yaml
     file: PathBuf,
@@ -34,7 +41,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let sweep = Sweep::read(&arguments.file).map_err(BadInput::new)?;
-    sweep.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    output::warn(sweep.warnings());
     match &arguments.output {
         Some(output) => run_many(&sweep, output, &arguments),
         None => repeat(&sweep, arguments.run.unwrap_or_default(), &arguments),
@@ -45,7 +52,7 @@ fn run_many(sweep: &Sweep, output: &Path, arguments: &Arguments) -> Result<()> {
     let mut folder = Folder::open(sweep, output, arguments.shard.unwrap_or(Shard::WHOLE))?;
     let jobs = arguments.jobs.and_then(|count| NonZeroUsize::new(count.into()));
     let (stop, pending) = (stop_on_signal()?, folder.pending().count() as u64);
-    eprintln!("Doing {pending} of the sweep's {} runs", sweep.runs());
+    output::say(format!("Doing {pending} of the sweep's {} runs", sweep.runs()));
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs{msg}, {eta} left")?;
     let (progress, mut unpassed) = (ProgressBar::new(pending).with_style(style), 0);
     progress.tick();
@@ -59,10 +66,10 @@ fn run_many(sweep: &Sweep, output: &Path, arguments: &Arguments) -> Result<()> {
     progress.finish_and_clear();
 
     let summary = folder.conclude(sweep)?;
-    summary.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    output::warn(&summary.warnings);
     let [table, page] = ["results.csv", "report.html"].map(|name| output.join(name));
     let words = || format!("{summary}\nSee {} and {}", table.display(), page.display());
-    print(&if arguments.json { serde_json::to_string_pretty(&summary)? } else { words() })?;
+    output::print(if arguments.json { serde_json::to_string_pretty(&summary)? } else { words() })?;
     ensure!(!stop.load(Ordering::Relaxed), "interrupted; the same command goes on from here");
     Ok(())
 }
@@ -76,15 +83,15 @@ fn repeat(sweep: &Sweep, run: u64, arguments: &Arguments) -> Result<()> {
         let mut json = serde_json::to_value(&row)?;
         json["inputs"] = row.inputs.into_iter().collect();
         json["command"] = command.into();
-        return print(&serde_json::to_string_pretty(&json)?);
+        return output::print(serde_json::to_string_pretty(&json)?);
     }
-    row.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    output::warn(&row.warnings);
     let head = format!("Run {run}, with seed {}: {} {}", row.seed, row.status.name(), row.cause);
     let inputs = row.inputs.iter().map(|(key, value)| format!("  {key}: {value}"));
     let figures = row.figures.iter().map(|(name, value)| format!("  {name}: {value}"));
     let tail = format!("To record or watch it, add --bag or --view to:\n{command}");
     let lines = [head].into_iter().chain(inputs).chain(figures).chain([tail]);
-    print(&lines.collect::<Vec<_>>().join("\n"))
+    output::print(lines.collect::<Vec<_>>().join("\n"))
 }
 
 /// For a shell. Paths in the overrides start from the sweep file's folder.
@@ -99,8 +106,4 @@ fn command(sweep: &Sweep, row: &Row, file: &Path) -> String {
     let options: String =
         source.overrides.iter().map(|it| format!(" --set {}", quoted(it))).collect();
     format!("{}headland run {}{options}", start.unwrap_or_default(), quoted(&source.scenario))
-}
-
-fn print(text: &str) -> Result<()> {
-    writeln!(std::io::stdout(), "{text}").context("cannot print the results")
 }

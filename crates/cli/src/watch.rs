@@ -8,6 +8,8 @@ use headland_runner::{Pacer, Runner, Sink};
 use headland_sim::Reset;
 use headland_view::{Request, View};
 
+use crate::output;
+
 /// The longest that a page waits for the loop.
 const NAP: Duration = Duration::from_millis(5);
 
@@ -36,7 +38,7 @@ impl Watch {
     ) -> Result<Option<Watch>> {
         let Some(port) = arguments.view else { return Ok(None) };
         let view = View::open(port, title, can_reset)?;
-        eprintln!("Watch at {}", view.url());
+        output::say(format!("Watch at {}", view.url()));
         Ok(Some(Watch { view, is_paused: arguments.paused, pacer: None }))
     }
 

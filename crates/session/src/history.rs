@@ -160,7 +160,9 @@ impl History {
         let folder = Self::check_new(path)?;
         let snapshot = runner.simulation.snapshot(serde_json::to_string(&self.changes)?);
         let write = || -> std::io::Result<()> {
-            let file = tempfile::NamedTempFile::new_in(folder)?;
+            let mut draft = tempfile::Builder::new();
+            draft.prefix("snapshot.").suffix(".part");
+            let file = draft.make_in(folder, |path| File::create_new(path))?;
             snapshot.write(BufWriter::new(&file))?;
             file.as_file().sync_all()?;
             file.persist_noclobber(path)?;

@@ -11,6 +11,7 @@ use headland_model::soil::Soil;
 use headland_model::time::seconds;
 use headland_model::tree::Tree;
 use headland_model::world::{Geodetic, World};
+use headland_runner::Topic;
 use serde_json::{Map, Value, json};
 
 pub(super) fn titled(kind: &str, mut report: Value) -> Value {
@@ -19,8 +20,8 @@ pub(super) fn titled(kind: &str, mut report: Value) -> Value {
 }
 
 /// The part of the model that a file of this kind describes. `None` stands for a mesh.
-pub(super) fn model(model: &Model, kind: Option<Kind>) -> Value {
-    let robots: Vec<_> = model.actors.iter().map(actor).collect();
+pub(super) fn model(model: &Model, topics: &[Topic], kind: Option<Kind>) -> Value {
+    let robots: Vec<_> = model.actors.iter().map(|it| actor(it, topics)).collect();
     match kind {
         Some(Kind::Scenario) => json!({
             "seed": model.seed,
@@ -45,7 +46,7 @@ fn joint_name(tree: &Tree, link: usize) -> Option<&str> {
     tree.links[link].joint.as_ref().map(|joint| joint.name.as_str())
 }
 
-fn actor(actor: &Actor) -> Value {
+fn actor(actor: &Actor, topics: &[Topic]) -> Value {
     let Robot { tree, drive, .. } = &*actor.robot;
     let wheels = drive.wheels.iter().map(|wheel| {
         json!({
@@ -60,13 +61,18 @@ fn actor(actor: &Actor) -> Value {
         let sprocket = joint_name(tree, track.sprocket);
         json!({"name": track.name, "sprocket": sprocket, "rollers": track.rollers.len(), "width_m": track.tread.width_m})
     });
+    let is_published = |name: &&String| {
+        let namespaced = format!("{}/{}", actor.name, name.trim_start_matches('/'));
+        topics.iter().any(|topic| topic.name == **name || topic.name == namespaced)
+    };
     let sensors = actor.sensors.iter().map(|sensor| {
+        let named = sensor.topic.iter().chain(sensor.topics.values());
         json!({
             "name": sensor.name,
             "device": device(sensor),
             "frame": tree.links[sensor.link].name,
             "rate_hz": sensor.rate_hz,
-            "topics": sensor.topic.iter().chain(sensor.topics.values()).collect::<Vec<_>>(),
+            "topics": named.filter(is_published).collect::<Vec<_>>(),
         })
     });
     json!({
