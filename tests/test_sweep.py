@@ -129,6 +129,16 @@ def test_a_folder_takes_new_requirements_but_no_other_sweep(whole, tmp_path):
     assert "neither empty" in headland("sweep", write(tmp_path), "-o", tmp_path, status=2).stderr
 
 
+def test_a_folder_that_another_version_began_goes_on_with_a_warning(whole, tmp_path):
+    output = shutil.copytree(whole[0], tmp_path / "out")
+    manifest = json.loads((output / "sweep.json").read_text()) | {"headland_version": "0.0.9"}
+    (output / "sweep.json").write_text(json.dumps(manifest))
+    for samples in [12, 13, 13]:
+        (warning,) = sweep(write(tmp_path, samples=samples), output)["warnings"]
+        assert "Headland 0.0.9 began this sweep" in warning
+        assert len(journal(output)) == 3 * samples
+
+
 def test_own_sds_come_from_the_files_and_any_run_repeats_alone(tmp_path):
     for name, cohesion_kpa in [("soft", 2), ("firm", 20)]:
         soil = {

@@ -16,6 +16,7 @@ use crate::{Row, Sweep, page};
 
 /// Raised when an older release could not read the folder.
 const FORMAT: u32 = 1;
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 const MANIFEST: &str = "sweep.json";
 const JOURNALS: &str = "runs";
 const LOCK: &str = ".lock";
@@ -66,6 +67,8 @@ pub struct Folder {
     journal: File,
     /// When the folder was opened.
     is_done: Vec<bool>,
+    /// The version of Headland that began the sweep.
+    version: String,
 }
 
 /// Where a run's line starts: the journal's number, and the offset in it.
@@ -85,7 +88,7 @@ impl Folder {
             )));
         }
         let _lock = lock(path).map_err(cannot)?;
-        claim(sweep, path)?;
+        let version = claim(sweep, path)?;
 
         fs::create_dir_all(path.join(JOURNALS)).map_err(cannot)?;
         let name = format!("{JOURNALS}/{}-of-{}.jsonl", shard.index, shard.count);
@@ -96,7 +99,7 @@ impl Folder {
         }
         end_torn_line(&mut journal).map_err(cannot)?;
         let is_done = index(path, sweep.runs())?.1.iter().map(Option::is_some).collect();
-        Ok(Folder { path: path.into(), shard, runs: sweep.runs(), journal, is_done })
+        Ok(Folder { path: path.into(), shard, runs: sweep.runs(), journal, is_done, version })
     }
 
     /// The runs of this shard that no journal had when the folder was opened.
@@ -131,7 +134,13 @@ impl Folder {
             table.add(&row);
         }
         csv.finish()?;
-        let summary = table.summary();
+        let mut summary = table.summary();
+        if self.version != VERSION {
+            summary.warnings.push(format!(
+                "Headland {} began this sweep. Its runs are kept, and may differ from those of {VERSION}",
+                self.version
+            ));
+        }
         replace(&self.path.join("summary.json"), &serde_json::to_string_pretty(&summary)?)?;
         replace(&self.path.join("report.html"), &page::html(&table, &summary))?;
         Ok(summary)
@@ -152,12 +161,12 @@ fn replace(path: &Path, text: &str) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a folder whose runs would not be this sweep's.
-fn claim(sweep: &Sweep, folder: &Path) -> Result<()> {
+/// Refuses a folder whose runs would not be this sweep's. Returns the version that began it.
+fn claim(sweep: &Sweep, folder: &Path) -> Result<String> {
     let path = folder.join(MANIFEST);
-    let own = Manifest {
+    let mut own = Manifest {
         format: FORMAT,
-        headland_version: env!("CARGO_PKG_VERSION").into(),
+        headland_version: VERSION.into(),
         fingerprint: sweep.fingerprint(),
         sweep: sweep.text.clone(),
     };
@@ -165,23 +174,21 @@ fn claim(sweep: &Sweep, folder: &Path) -> Result<()> {
         let refusal = |cause: String| BadInput::new(format!("{}: {cause}", path.display()));
         let text = fs::read_to_string(&path).map_err(|it| refusal(it.to_string()))?;
         let found: Manifest = serde_json::from_str(&text).map_err(|it| refusal(it.to_string()))?;
-        let Manifest { format, headland_version: version, .. } = &found;
+        let format = found.format;
         ensure!(
-            *format <= FORMAT,
+            format <= FORMAT,
             refusal(format!("it has format {format}, and this release reads up to {FORMAT}"))
         );
-        ensure!(
-            *version == own.headland_version,
-            refusal(format!(
-                "Headland {version} began this sweep, and its runs may differ; use a new folder"
-            ))
-        );
-        ensure!(found.fingerprint == own.fingerprint, refusal("the sweep or its scenario's files have changed; use a new folder. Only `samples`, `require` and `limit` can change".into()));
+        let changed = "the sweep or its scenario's files have changed; use a new folder. \
+            Only `samples`, `require` and `limit` can change";
+        ensure!(found.fingerprint == own.fingerprint, refusal(changed.into()));
+        own.headland_version = found.headland_version;
         if found.sweep == own.sweep {
-            return Ok(());
+            return Ok(own.headland_version);
         }
     }
-    replace(&path, &serde_json::to_string_pretty(&own)?)
+    replace(&path, &serde_json::to_string_pretty(&own)?)?;
+    Ok(own.headland_version)
 }
 
 /// A kill can leave half a line, which must not spoil the next.
