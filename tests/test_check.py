@@ -175,3 +175,13 @@ def test_the_shipped_schema_is_current(kind):
     path = f"config/schemas/{kind}.json"
     is_current = headland("schema", kind).stdout == (ROOT / path).read_text()
     assert is_current, f"run: headland schema {kind} > {path}"
+
+
+def test_a_users_topic_beats_the_gazebo_tags_and_only_published_ones_are_listed():
+    rover = ROOT / "examples/gazebo/rover.urdf.xacro"
+    changes = ["--set", "robots.0.sensors.lidar.topic=front"]
+    (robot,) = json.loads(headland("check", rover, "--json", *changes).stdout)["robots"]
+    listed = {f"/{topic}" for sensor in robot["sensors"] for topic in sensor["topics"]}
+    published = set(run(rover, "--duration", 0.1, *changes)["messages"])
+    assert {"/front", "/imu"} <= listed <= published
+    assert "/scan" not in published

@@ -121,7 +121,7 @@ fn given_name(sensor: &Sensor, output: Output) -> Option<&String> {
         Output::Aligned | Output::AlignedInfo | Output::Classes | Output::Instances => return None,
     };
     let main = sensor.topic.as_ref().filter(|_| output == main_output(&sensor.device));
-    sensor.topics.get(key).or(main)
+    main.or(sensor.topics.get(key))
 }
 
 fn beside(topic: &str, name: &str) -> String {
