@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import subprocess
 from collections import defaultdict
 from pathlib import Path
@@ -11,6 +12,8 @@ from rosbags.highlevel import AnyReader
 
 ROOT = Path(__file__).resolve().parents[1]
 NO_IMAGING = {"lidar": {"enabled": False}, "camera": {"enabled": False}}
+CAPS = 'ulimit -d 1048576; ulimit -t 20; exec headland "$@"'
+NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?(?:e-?\d+)?")
 
 
 def headland(*arguments, status=0):
@@ -18,6 +21,20 @@ def headland(*arguments, status=0):
     result = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert result.returncode == status, result.stderr
     return result
+
+
+def numbers(text):
+    return [float(found.replace(",", "")) for found in NUMBER.findall(text)]
+
+
+def assert_refused(arguments, place, limit, status=2):
+    """Under caps on memory and time, with a message that names the place and then the limit."""
+    result = subprocess.run(["sh", "-c", CAPS, "sh", *arguments], capture_output=True, text=True)
+    said = (result.stderr if status else result.stdout)[-2000:]
+    assert result.returncode == status, result.stderr[-2000:]
+    _, is_named, cause = said.partition(place)
+    assert is_named, said
+    assert limit in numbers(cause), said
 
 
 def run(scenario, *arguments):

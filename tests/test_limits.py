@@ -3,19 +3,11 @@
 import json
 import re
 import struct
-import subprocess
 import zlib
 from pathlib import Path
 
 import pytest
-from support import ROOT
-
-CAPS = 'ulimit -d 1048576; ulimit -t 20; exec headland "$@"'
-NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?(?:e-?\d+)?")
-
-
-def numbers(text):
-    return [float(found.replace(",", "")) for found in NUMBER.findall(text)]
+from support import ROOT, assert_refused, numbers
 
 
 def rows(*heading):
@@ -31,15 +23,6 @@ def rows(*heading):
 @pytest.fixture(autouse=True)
 def _in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def assert_refused(arguments, place, limit, status=2):
-    result = subprocess.run(["sh", "-c", CAPS, "sh", *arguments], capture_output=True, text=True)
-    said = (result.stderr if status else result.stdout)[-2000:]
-    assert result.returncode == status, result.stderr[-2000:]
-    _, is_named, cause = said.partition(place)
-    assert is_named, said
-    assert limit in numbers(cause), said
 
 
 # Each of these writes an input, and returns the command's arguments and the place at fault.
@@ -402,13 +385,21 @@ ELSEWHERE = {
         "The recorder's `queue_depth`",
     ],
     "test_the_greatest_gains_and_paces": ["A gain or a magnitude, as a parameter"],
-    "a_name_that_is_taken_or_that_ros_refuses": ["A topic's full name"],
-    "test_spawning_over_and_over": ["A spawned entity's name"],
+    "test_too_long_a_topic": ["A topic's full name"],
+    "test_spawning_over_and_over": [
+        "A spawned entity's name",
+        "A spawned or set height; speed plus angular speed",
+    ],
+    "test_following_odometry": [
+        "A pose to follow: its distance from the origin; speed plus yaw rate"
+    ],
     "test_a_flood_of_good_and_bad_commands": ["Commands that wait on one topic"],
     "the_last_of_a_flood_on_a_delayed_link_wins": ["Commands that a `link_delay` fault holds"],
+    "a_device_that_talks": ["Readings of one real sensor between two steps, as in a pause"],
     "test_a_stalled_subscriber": ["Messages kept for a subscriber that is behind"],
     "it_says_what_it_lacks_and_outlives": ["A reading that the twin takes"],
     "a_record_over_a_gibibyte": ["One MCAP record, chunk or unpacked message"],
+    "a_topic_too_many": ["Topics in a bag that Headland writes"],
     "test_a_bad_frame_closes_only": [
         "A client's first frame; its later ones",
         "Nesting of a frame's JSON",

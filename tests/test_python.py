@@ -107,6 +107,9 @@ def test_bad_input_is_a_value_error_that_names_its_cause():
         (lambda: simulation.advance(0.0005), "whole number of steps"),
         (lambda: simulation.restore(b"junk"), "not a Headland snapshot"),
         (lambda: Batch([simulation, simulation]), "twice"),
+        (lambda: Simulation("flat", QUICK, threads=1025), "at most 1024"),
+        (lambda: Batch([simulation], threads=1025), "at most 1024"),
+        (lambda: simulation.picture((1, 1, 1), (0, 0, 0), size=(4097, 1)), "from 1 to 4096"),
     ]:
         with pytest.raises(ValueError, match=cause):
             call()

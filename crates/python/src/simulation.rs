@@ -9,6 +9,7 @@ use headland_model::geometry::DVec3;
 use headland_model::time::seconds;
 use headland_runner::{Runner, qualified};
 use headland_sim::{ChannelKind, Command};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 use rayon::prelude::*;
@@ -60,6 +61,12 @@ pub(crate) struct Simulation {
 
 type SensorOutput = (usize, String, String);
 
+fn check_threads(count: usize) -> PyResult<()> {
+    const MOST: usize = 1024;
+    let refusal = || PyValueError::new_err(format!("`threads` is at most {MOST}"));
+    (count <= MOST).then_some(()).ok_or_else(refusal)
+}
+
 #[pymethods]
 impl Simulation {
     #[new]
@@ -70,6 +77,7 @@ impl Simulation {
         threads: NonZeroUsize,
         topics: Option<Vec<String>>,
     ) -> PyResult<Simulation> {
+        check_threads(threads.get())?;
         py.detach(|| {
             let Loaded { model, warnings, .. } = loader.load(&overrides)?;
             let runner = Runner::new(model, threads).map_err(raised)?;
@@ -260,6 +268,7 @@ impl Pool {
     /// 0 threads are one for each core.
     #[new]
     fn new(threads: usize) -> PyResult<Pool> {
+        check_threads(threads)?;
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .build()

@@ -106,9 +106,9 @@ impl Distribution {
                 let (mean, sd) = (it.mean.unwrap_or(value), it.sd.or(sd).unwrap_or_default());
                 let allowed = it.min.unwrap_or(f64::MIN)..=it.max.unwrap_or(f64::MAX);
                 let mut tries = (0..MOST_TRIES).map(|_| mean + sd * draws.normal());
-                tries
-                    .find(|x| allowed.contains(x))
-                    .ok_or("`min` and `max` leave nothing to draw")?
+                tries.find(|x| allowed.contains(x)).ok_or_else(|| {
+                    format!("`min` and `max` leave nothing to draw in {MOST_TRIES} tries")
+                })?
             }
         };
         Ok(number.to_string())

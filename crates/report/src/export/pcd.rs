@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use headland_messages::{LaserScan, Message, PointCloud2, PointField};
 
+const MOST_VALUES: u64 = 1 << 16;
+
 pub(super) fn file(message: &Message, out: &mut Vec<u8>) -> Result<(), String> {
     match message {
         Message::PointCloud2(cloud) => write(cloud, out),
@@ -30,13 +32,16 @@ fn size_and_kind(field: &PointField) -> Result<(usize, char), String> {
 fn write(cloud: &PointCloud2, out: &mut Vec<u8>) -> Result<(), String> {
     let PointCloud2 { width, height, .. } = *cloud;
     let (point_step, row_step) = (cloud.point_step as usize, cloud.row_step as usize);
+    if cloud.fields.iter().map(|it| u64::from(it.count.max(1))).sum::<u64>() > MOST_VALUES {
+        return Err(format!("a point has over {MOST_VALUES} values"));
+    }
     let mut lines = ["FIELDS", "SIZE", "TYPE", "COUNT"].map(String::from);
     // The bytes of a point that are copied at once. PCD has no padding, and is little-endian.
     let mut spans: Vec<Range<usize>> = Vec::new();
     for field in &cloud.fields {
         let ((size, kind), count) = (size_and_kind(field)?, field.count.max(1) as usize);
         let (start, end) = (field.offset as usize, field.offset as usize + size * count);
-        if end > point_step || count > usize::from(u16::MAX) {
+        if end > point_step {
             return Err(format!("the field `{}` does not fit in its point", field.name));
         }
         let name = field.name.replace(|it: char| !it.is_ascii_graphic(), "_");

@@ -49,11 +49,20 @@ impl Frames {
 
     /// The frame's pose in the root of its tree, unless a transform on the way is missing then.
     pub(super) fn root_from(&self, frame: &str, time: Nanos) -> Option<Pose> {
-        let chain =
-            std::iter::successors(self.0.get(bare(frame)), |history| self.0.get(&history.parent));
-        chain
-            .take(MAX_DEPTH)
-            .try_fold(Pose::IDENTITY, |below, history| Some(history.at(time)? * below))
+        self.chain(frame).try_fold(Pose::IDENTITY, |below, history| Some(history.at(time)? * below))
+    }
+
+    /// Refuses a frame that has no root, for which [`Self::root_from`] would never end.
+    pub(super) fn check(&self, frame: &str) -> Result<(), String> {
+        self.chain(frame).nth(MAX_DEPTH).map_or(Ok(()), |_| {
+            Err(format!(
+                "`{frame}` is in a loop or over {MAX_DEPTH} frames deep, so its clouds are left out"
+            ))
+        })
+    }
+
+    fn chain(&self, frame: &str) -> impl Iterator<Item = &History> {
+        std::iter::successors(self.0.get(bare(frame)), |history| self.0.get(&history.parent))
     }
 }
 

@@ -108,6 +108,7 @@ fn gather(
     };
     let (time, rgb) = (field(&["time"]), field(&["rgb", "rgba"]));
     let (frame, stamp) = (&cloud.header.frame_id, cloud.header.stamp.nanos());
+    frames.check(frame)?;
     let mut poses = FxHashMap::default();
     let rows = cloud.data.chunks(cloud.row_step as usize);
     for point in
