@@ -10,6 +10,7 @@ mod repair;
 mod topic;
 mod write;
 
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
 pub use read::{Reader, Record, TopicInfo};
@@ -26,6 +27,24 @@ pub enum Error {
     Exists(PathBuf),
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: String },
+}
+
+/// Held while a folder is written or repaired, and let go when its process ends in any way.
+struct FolderLock {
+    _folder: Option<File>,
+}
+
+impl FolderLock {
+    fn new(folder: &Path) -> Result<Self, Error> {
+        let file = File::open(folder).in_file(folder)?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                Err("another program is still writing this bag").in_file(folder)
+            }
+            // Not every file system has locks.
+            locked => Ok(Self { _folder: locked.ok().map(|()| file) }),
+        }
+    }
 }
 
 /// Gives any failure the name of the file that it concerns.

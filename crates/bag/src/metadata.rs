@@ -71,12 +71,12 @@ struct Metadata<'a> {
     ros_distro: &'a str,
 }
 
-/// The part that reading needs. All else is in the storage files, which a crash cannot make stale.
+/// The part that reading needs. A crash leaves it stale, so the storage files count for more.
 #[derive(Default, Deserialize)]
 pub(crate) struct Contents {
     pub relative_file_paths: Vec<String>,
     #[serde(default)]
-    pub message_count: u64,
+    pub message_count: Option<u64>,
     #[serde(default)]
     pub custom_data: Option<BTreeMap<String, String>>,
 }

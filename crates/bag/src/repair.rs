@@ -9,7 +9,7 @@ use mcap::records::{Channel, Record};
 
 use crate::metadata::{self, Contents, CountedTopic, Inventory, Tally, TopicMetadata};
 use crate::read::{Health, files, salvage};
-use crate::{Compression, Error, InFile, disk, write};
+use crate::{Compression, Error, FolderLock, InFile, disk, write};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Repaired {
@@ -22,8 +22,10 @@ pub struct Repaired {
 /// Repairs a bag's folder, or one MCAP file. In place, each file that is replaced is kept beside
 /// the new one. With `output`, the bag is only read, and that new folder gets a sound copy.
 pub fn repair(bag: &Path, output: Option<&Path>) -> Result<Repaired, Error> {
-    let paths = files::list(bag, &mut Vec::new())?.0;
     let folder = files::folder(bag)?;
+    let changed = folder.unwrap_or_else(|| files::parent(bag));
+    let _lock = output.is_none().then(|| FolderLock::new(changed)).transpose()?;
+    let paths = files::list(bag, &mut Vec::new())?.0;
     for path in &paths {
         check_is_mcap(path, folder.is_some())?;
     }
@@ -47,7 +49,7 @@ pub fn repair(bag: &Path, output: Option<&Path>) -> Result<Repaired, Error> {
     let old = folder.and_then(|folder| Contents::read(folder).ok()).unwrap_or_default();
     let messages = inventory.message_count();
     let is_current = changes.is_empty()
-        && old.message_count == messages
+        && old.message_count == Some(messages)
         && inventory.names().eq(old.relative_file_paths.iter().map(|path| files::base_name(path)));
     inventory.custom_data.extend(old.custom_data.unwrap_or_default());
     if let Some(folder) = output.or(folder.filter(|_| !is_current)) {

@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 
 use crate::disk::{self, Mcap};
 use crate::metadata::{CountedTopic, HASH_KEY, Inventory, QOS_KEY, Tally, TopicMetadata};
-use crate::{Error, InFile, Topic};
+use crate::{Error, FolderLock, InFile, Topic};
 
 /// A chunk goes to the operating system when it spans this long, however small it is.
 const CHUNK_NANOS: u64 = 500_000_000;
+/// MCAP numbers channels in 16 bits, and its writer's counter overflows at the last of them.
+const MAX_TOPICS: usize = 65_000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -43,6 +45,7 @@ pub struct Writer {
     topics: Vec<Topic>,
     inventory: Inventory,
     storage: Storage,
+    _lock: FolderLock,
 }
 
 /// The MCAP file that is open.
@@ -69,18 +72,27 @@ pub(crate) fn create_folder(folder: &Path) -> Result<(), Error> {
 impl Writer {
     /// Makes the folder, which must not exist, and any missing folders above it.
     pub fn create(folder: &Path, options: Options) -> Result<Self, Error> {
-        let Options { compression, split_bytes, custom_data } = options;
         create_folder(folder)?;
+        // What a full disk leaves holds no message, and would have the next try refused.
+        Self::begin(folder, options).inspect_err(|_| drop(fs::remove_dir_all(folder)))
+    }
+
+    fn begin(folder: &Path, options: Options) -> Result<Self, Error> {
+        let Options { compression, split_bytes, custom_data } = options;
+        let _lock = FolderLock::new(folder)?;
         let mut inventory = Inventory { custom_data, ..Inventory::default() };
         let storage = Storage::create(folder, &mut inventory, compression)?;
         let folder = folder.into();
         let mut writer =
-            Self { folder, compression, split_bytes, topics: vec![], inventory, storage };
+            Self { folder, compression, split_bytes, topics: vec![], inventory, storage, _lock };
         writer.save_metadata()?;
         Ok(writer)
     }
 
     pub fn add_topic(&mut self, topic: Topic) -> Result<TopicId, Error> {
+        if self.topics.len() == MAX_TOPICS {
+            return Err(format!("a bag holds at most {MAX_TOPICS} topics")).in_file(&self.folder);
+        }
         self.storage.add_topic(&topic)?;
         let topic_metadata = TopicMetadata {
             name: topic.name.clone(),

@@ -1,6 +1,5 @@
 //! Finds a bag's storage files, and unpacks those that rosbag2 compressed whole.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -30,8 +29,11 @@ pub(crate) fn folder(path: &Path) -> Result<Option<&Path>, Error> {
     if fs::metadata(path).in_file(path)?.is_dir() {
         return Ok(Some(path));
     }
-    let parent = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
-    Ok(path.ends_with(metadata::FILE_NAME).then_some(parent))
+    Ok(path.ends_with(metadata::FILE_NAME).then(|| parent(path)))
+}
+
+pub(crate) fn parent(file: &Path) -> &Path {
+    file.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// Old bags list their files with the folder's name.
@@ -39,12 +41,12 @@ pub(crate) fn base_name(listed: &str) -> &str {
     listed.rsplit('/').next().unwrap_or(listed)
 }
 
-/// The storage files in the order written, and the bag's custom data.
+/// The storage files in the order written, and what the bag's metadata says.
 pub(crate) fn list(
     path: &Path,
     warnings: &mut Vec<String>,
-) -> Result<(Vec<PathBuf>, BTreeMap<String, String>), Error> {
-    let Some(folder) = folder(path)? else { return Ok((vec![path.into()], BTreeMap::new())) };
+) -> Result<(Vec<PathBuf>, Contents), Error> {
+    let Some(folder) = folder(path)? else { return Ok((vec![path.into()], Contents::default())) };
 
     // The folder decides, since a recorder that died leaves files which its metadata does not list.
     let mut names = Vec::new();
@@ -72,7 +74,7 @@ pub(crate) fn list(
         }
     }
     let paths = names.iter().map(|name| folder.join(name)).collect();
-    Ok((paths, contents.custom_data.unwrap_or_default()))
+    Ok((paths, contents))
 }
 
 fn unpacked_name(name: &str) -> &str {

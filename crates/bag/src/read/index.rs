@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use mcap::records::{ChunkIndex, Record};
 
-use super::{Damage, Visit};
+use super::{Damage, LONGEST_RECORD_BYTES, Visit};
 
 /// Fewer bytes than this are quicker to read than to step over.
 const WORTH_SKIPPING_BYTES: u64 = 32 << 10;
@@ -55,6 +55,7 @@ pub(super) fn is_sparse(chunk: &ChunkIndex, picked: &[Entry]) -> bool {
     let starts = picked.iter().map(|entry| entry.start).chain([chunk.uncompressed_size]);
     chunk.compression.is_empty()
         && chunk.uncompressed_size < chunk.chunk_length
+        && chunk.uncompressed_size <= LONGEST_RECORD_BYTES as u64
         && ends.zip(starts).any(|(end, start)| start - end >= WORTH_SKIPPING_BYTES)
 }
 

@@ -13,10 +13,7 @@ use mcap::sans_io::{
     SummaryReaderOptions,
 };
 
-use super::{Damage, Pick, TopicInfo, Visit, index, picking};
-
-/// A longer record is taken as a corrupt length, and not allocated.
-const LONGEST_RECORD_BYTES: usize = 1 << 30;
+use super::{Damage, LONGEST_RECORD_BYTES, Pick, TopicInfo, Visit, index, picking};
 
 pub(super) fn topics(path: &Path) -> Result<(BTreeMap<i64, TopicInfo>, Option<Damage>), Damage> {
     let mut file = File::open(path)?;

@@ -7,6 +7,7 @@ mod salvage;
 mod sqlite;
 
 use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -17,6 +18,8 @@ use files::{Format, StorageFile};
 pub(crate) use salvage::{Health, salvage};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+/// A longer record, chunk or unpacked message is taken as damage.
+const LONGEST_RECORD_BYTES: usize = 1 << 30;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct TopicInfo {
@@ -76,12 +79,23 @@ impl Reader {
     /// Opens a bag's folder, its `metadata.yaml`, or one `.mcap` or `.db3` file.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let mut warnings = Vec::new();
-        let (paths, custom_data) = files::list(path, &mut warnings)?;
-        let dropped = custom_data.get(crate::DROPPED_KEY);
-        warnings.extend(dropped.map(|drops| format!("the recorder dropped messages: {drops}")));
+        let (paths, contents) = files::list(path, &mut warnings)?;
+        let custom_data = contents.custom_data.unwrap_or_default();
         let mut reader = Self { parts: vec![], topics: vec![], custom_data, warnings };
         let errors: Vec<Error> = paths.iter().filter_map(|path| reader.add(path).err()).collect();
         reader.warnings.extend(errors.iter().map(|error| format!("{error}; it is left out")));
+        // The files of a writer that failed, or died between two of them, can each be whole.
+        let found: u64 = reader.topics.iter().fold(0, |sum, it| it.count.saturating_add(sum));
+        if let Some(listed) = contents.message_count.filter(|&listed| listed != found)
+            && reader.warnings.is_empty()
+        {
+            reader.warnings.push(format!(
+                "{} is unfinished: it holds {found} messages, and its metadata lists {listed}",
+                path.display()
+            ));
+        }
+        let dropped = reader.custom_data.get(crate::DROPPED_KEY);
+        reader.warnings.extend(dropped.map(|it| format!("the recorder dropped messages: {it}")));
         match errors.into_iter().next() {
             Some(error) if reader.parts.is_empty() => Err(error),
             _ => Ok(reader),
@@ -150,7 +164,7 @@ impl Reader {
             let mut pass_on = |id, time_nanos, stored: &[u8]| {
                 let Some(&topic) = topics.get(&id) else { return ControlFlow::Continue(()) };
                 // rosbag2 can compress each message on its own. No CDR header looks like that.
-                let unpacked = stored.starts_with(&ZSTD_MAGIC).then(|| zstd::decode_all(stored));
+                let unpacked = stored.starts_with(&ZSTD_MAGIC).then(|| unpack(stored));
                 let Ok(unpacked) = unpacked.transpose() else {
                     broken += 1;
                     return ControlFlow::Continue(());
@@ -197,11 +211,20 @@ impl Reader {
         let same =
             |known: &TopicInfo| known.name == topic.name && known.type_name == topic.type_name;
         if let Some(index) = self.topics.iter().position(same) {
-            self.topics[index].count += topic.count;
+            self.topics[index].count = self.topics[index].count.saturating_add(topic.count);
             return index;
         }
         self.topics.push(topic);
         self.topics.len() - 1
+    }
+}
+
+fn unpack(packed: &[u8]) -> io::Result<Vec<u8>> {
+    let (mut decoder, mut bytes) = (zstd::Decoder::with_buffer(packed)?, Vec::new());
+    (&mut decoder).take(LONGEST_RECORD_BYTES as u64).read_to_end(&mut bytes)?;
+    match decoder.read(&mut [0])? {
+        0 => Ok(bytes),
+        _ => Err(io::ErrorKind::FileTooLarge.into()),
     }
 }
 

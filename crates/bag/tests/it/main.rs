@@ -239,3 +239,59 @@ fn skimming_sees_every_message_and_reads_those_picked() {
         assert_eq!(skim_numbers(&bag).0, expected);
     }
 }
+
+#[test]
+fn a_writer_that_never_finished_leaves_no_bag_that_passes_for_whole() {
+    let folder = tempdir().unwrap();
+    let bag = folder.path().join("bag");
+    let writer = write_unfinished(&bag, Options::default());
+    for path in [bag.clone(), bag.join("bag_0.mcap")] {
+        let refusal = headland_bag::repair(&path, None).unwrap_err();
+        assert!(refusal.to_string().contains("still writing"), "{refusal}");
+    }
+    // This gives the file its index, as when a program gives up after an error.
+    drop(writer);
+    let (numbers, warnings) = read_numbers(&bag);
+    assert_eq!(numbers, first(COUNT));
+    assert!(warnings[0].contains("is unfinished: it holds 44 messages"), "{warnings:?}");
+    headland_bag::repair(&bag, None).unwrap();
+    assert_eq!(read_numbers(&bag), (first(COUNT), vec![]));
+}
+
+#[test]
+fn a_record_over_a_gibibyte_is_damage_and_the_rest_is_read() {
+    let folder = tempdir().unwrap();
+    let packed = folder.path().join("packed.db3");
+    write_sqlite(&packed, 3, |cdr| {
+        let zeros = |bytes| zstd::encode_all(&vec![0; bytes][..], 1).unwrap();
+        if cdr == number(1) { [zeros(1 << 20).repeat(1024), zeros(1)].concat() } else { cdr }
+    });
+    let (numbers, warnings) = read_numbers(&packed);
+    assert_eq!(numbers, [0, 2]);
+    assert!(warnings[0].contains("1 messages cannot be unpacked"), "{warnings:?}");
+
+    let (bag, file) = (folder.path().join("bag"), folder.path().join("bag/bag_0.mcap"));
+    write_unfinished(&bag, Options::default()).finish().unwrap();
+    let mut bytes = fs::read(&file).unwrap();
+    let chunk = &mcap::Summary::read(&bytes).unwrap().unwrap().chunk_indexes[0];
+    // The chunk's own length, and that of its records.
+    for (offset, length) in [(1, (1_u64 << 30) + 41), (41, (1 << 30) + 1)] {
+        let at = chunk.chunk_start_offset as usize + offset;
+        bytes[at..at + 8].copy_from_slice(&length.to_le_bytes());
+    }
+    fs::write(&file, bytes).unwrap();
+    let (numbers, warnings) = read_numbers(&bag);
+    assert_eq!(numbers, first(COUNT)[5..]);
+    assert!(warnings[0].contains("1073741825"), "{warnings:?}");
+}
+
+#[test]
+fn a_topic_too_many_is_refused() {
+    let folder = tempdir().unwrap();
+    let mut writer = Writer::create(&folder.path().join("bag"), Options::default()).unwrap();
+    let topic = Topic { offered: vec![], ..Topic::new("", Float64::SCHEMA, QOS) };
+    let mut add =
+        |index: u32| writer.add_topic(Topic { name: format!("/t{index}"), ..topic.clone() });
+    assert!((0..65_000).all(|index| add(index).is_ok()));
+    assert!(add(65_000).unwrap_err().to_string().contains("at most 65000 topics"));
+}
