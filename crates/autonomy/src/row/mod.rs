@@ -17,6 +17,9 @@ use canopy::Canopy;
 
 /// The robot closes on its line at no steeper angle than this.
 const MAX_APPROACH_RAD: f64 = 0.6;
+/// In a turn, a wheel or track this far to the side runs at no more than this share of the set speed.
+const OUTER_M: f64 = 0.35;
+const MAX_OUTER_SHARE: f64 = 1.25;
 /// The first row must begin within this distance.
 const FIRST_SEARCH_M: f64 = 10.0;
 /// How far the direction of a row is trusted before it is seen: the first, and a later one.
@@ -155,7 +158,8 @@ impl Follower {
     }
 
     /// v = σ and ω = k₁ (d − d̄) + k₂ (γ − γ̄), from Rana et al. (2024), with both errors counted
-    /// positive where a left turn mends them. On the headland the arc's own yaw rate is added.
+    /// positive where a left turn mends them. On the headland the arc's own yaw rate is added. A sharp
+    /// turn is driven more slowly, on the same curve.
     fn steer(&self, place: Place, line: Place, curvature: f64) -> Drive {
         let RowFollowing { speed_mps, distance_gain, heading_gain, .. } = self.settings;
         let distance_error_m = -line.relative(place.at_m).y;
@@ -164,7 +168,9 @@ impl Follower {
         let yaw_rate_radps = (distance_gain * distance_error_m).clamp(-limit_radps, limit_radps)
             + heading_gain * heading_error_rad
             + curvature * speed_mps;
-        Drive { speed_mps, yaw_rate_radps }
+        let outer_mps = speed_mps + OUTER_M * yaw_rate_radps.abs();
+        let share = (MAX_OUTER_SHARE * speed_mps / outer_mps).min(1.0);
+        Drive { speed_mps: share * speed_mps, yaw_rate_radps: share * yaw_rate_radps }
     }
 
     /// Moves on to the next phase when this one is over.

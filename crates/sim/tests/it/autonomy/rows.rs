@@ -66,6 +66,7 @@ fn the_headland_turn_leads_into_the_next_alley_despite_slip() {
             Run::new(vineyard(robot, &[&["world.vineyard.vines_per_row=10", "step_s=0.002"]]));
         assert!(run.until(90.0).time_to_goal_s.is_some(), "{robot}");
         run.check_offset(3.75, [0.0, 9.0], robot);
+        assert!(robot != "polibot" || !run.has_warned("clamped"));
         run.pass(2.0);
         assert!(run.pass(2.0) < 0.001, "{robot} did not stop");
     }
