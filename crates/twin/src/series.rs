@@ -28,6 +28,14 @@ impl<T> Series<T> {
         }
     }
 
+    /// Empties it if `time` is more than `gap` from the latest sample. That holds either way, so
+    /// that one stamp far in the future does not shut out all that follow.
+    pub(crate) fn restart_if_far(&mut self, time: Nanos, gap: Nanos) {
+        if self.last().is_some_and(|(last, _)| (time - last).abs() > gap) {
+            self.clear();
+        }
+    }
+
     pub(crate) fn clear(&mut self) {
         self.0.clear();
     }

@@ -17,6 +17,8 @@ use crate::series::Series;
 const GAP: Nanos = NANOS_PER_SECOND / 2;
 /// A receiver that is silent for longer is not waited for.
 const FIX_PATIENCE: Nanos = 3 * NANOS_PER_SECOND / 2;
+/// Fixes that are further apart than the longest stretch are of no use together.
+const FIX_GAP: Nanos = 3 * NANOS_PER_SECOND;
 /// No joint turns this fast, or this hard: such a reading is corrupt.
 const MAX_READING: f64 = 1e6;
 /// Of a fix that states no covariance.
@@ -259,9 +261,7 @@ impl Tape {
             return;
         }
         let time = imu.header.stamp.nanos();
-        if self.attitudes.last().is_some_and(|(last, _)| time - last > GAP) {
-            self.attitudes.clear();
-        }
+        self.attitudes.restart_if_far(time, GAP);
         let world_from_base = rotation.normalize() * self.imu_from_base;
         let heading_rad = (world_from_base * DVec3::X).truncate().to_angle();
         let last_rad = self.attitudes.last().map_or(0.0, |(_, it)| it.yaw_rad);
@@ -280,22 +280,16 @@ impl Tape {
     }
 
     fn locate(&mut self, fix: &NavSatFix) {
-        let Geodetic { latitude_deg, longitude_deg, altitude_m } = self.origin;
-        let at_m = DVec3::from(map_3d::geodetic2enu(
-            fix.latitude.to_radians(),
-            fix.longitude.to_radians(),
-            fix.altitude,
-            latitude_deg.to_radians(),
-            longitude_deg.to_radians(),
-            altitude_m,
-            map_3d::Ellipsoid::WGS84,
-        ));
+        let (latitude_deg, longitude_deg, altitude_m) = (fix.latitude, fix.longitude, fix.altitude);
+        let at_m = Geodetic { latitude_deg, longitude_deg, altitude_m }.enu_m(self.origin);
         let sd_m = match fix.position_covariance_type {
             NavSatFix::COVARIANCE_TYPE_UNKNOWN => DVec3::splat(UNKNOWN_FIX_SD_M),
             _ => [0, 1, 2].map(|axis| fix.position_covariance[axis][axis].sqrt()).into(),
         };
         if fix.status.status != NavSatStatus::STATUS_NO_FIX && (at_m + sd_m).is_finite() {
-            self.fixes.push(fix.header.stamp.nanos(), Fix { at_m, sd_m });
+            let time = fix.header.stamp.nanos();
+            self.fixes.restart_if_far(time, FIX_GAP);
+            self.fixes.push(time, Fix { at_m, sd_m });
         }
     }
 
@@ -305,9 +299,7 @@ impl Tape {
         if !velocity_mps.abs().cmplt(DVec3::splat(MAX_READING)).all() {
             return;
         }
-        if self.doppler.last().is_some_and(|(last, _)| time - last > FIX_PATIENCE) {
-            self.doppler.clear();
-        }
+        self.doppler.restart_if_far(time, FIX_PATIENCE);
         let (last, &(by_m, variance)) = self.doppler.last().unwrap_or((time, &(DVec3::ZERO, 0.0)));
         let elapsed_s = seconds(time - last);
         let added = (self.receiver.velocity_sd_mps * elapsed_s).powi(2);

@@ -168,7 +168,7 @@ impl Twin {
     /// Returns whether it did.
     pub fn update(&mut self) -> bool {
         let Some([start, to]) = self.tape.span() else { return false };
-        let from = self.track.time.filter(|&time| time >= start && to - time <= STRETCH[1]);
+        let from = self.track.time.filter(|&time| time >= start && (to - time).abs() <= STRETCH[1]);
         let Some(from) = from else {
             self.track.time = Some(to.max(start));
             return false;

@@ -319,6 +319,17 @@ fn it_says_what_it_lacks_and_outlives_corrupt_messages_and_a_restart() {
     });
     assert!(matches!(corrupt, Status::Agrees { .. }), "{corrupt}");
 
+    for kind in ["JointState", "Imu", "NavSatFix", "TwistStamped"] {
+        run.messages = whole.clone();
+        let is_it = |it: &&mut (Nanos, bool, Message)| {
+            it.0 > nanos(0.3) && !it.1 && it.2.type_name().ends_with(kind)
+        };
+        run.messages.iter_mut().find(is_it).unwrap().2.header_mut().unwrap().stamp.sec = i32::MAX;
+        let twin = run.play(FIXED, 3.0, |_, _| {});
+        assert_eq!(twin.status(), AGREES, "{kind}");
+        assert!((1.5..2.2).contains(&twin.ground_message("").header.stamp.seconds()), "{kind}");
+    }
+
     run.messages = whole.clone();
     let once = run.play(FIXED, 3.0, |_, _| {});
     run.messages.extend(whole);
