@@ -21,7 +21,7 @@ pub fn token(file: Option<&Path>) -> Result<Option<String>, BadInput> {
     };
     match text.map(|text| text.trim().to_owned()) {
         Some(token) if !(8..=1024).contains(&token.len()) => {
-            Err(BadInput::new("a token has 8 to 1,024 characters"))
+            Err(BadInput::new("a token has 8 to 1024 bytes"))
         }
         token => Ok(token),
     }

@@ -22,8 +22,8 @@ use crate::sensors::Rigger;
 use crate::source::Kind;
 use crate::yaml::{Located, Node, keys_of};
 
-/// How far before the rows a robot starts.
-const HEADLAND_M: f64 = 3.0;
+/// How far outside the rows a robot stands, before it enters an alley.
+pub const HEADLAND_M: f64 = 3.0;
 /// Between robots that are given no pose, where no rows set it.
 const LANE_M: f64 = 2.5;
 /// How many of them stand abreast.

@@ -16,7 +16,7 @@ mod spawn;
 mod world;
 mod yaml;
 
-pub use actor::{free_name, is_ros_name};
+pub use actor::{HEADLAND_M, free_name, is_ros_name};
 pub use headland_formats::{Error, Result};
 use headland_model::fault::Fault;
 pub use headland_model::geometry::Bounds;

@@ -1,6 +1,6 @@
 //! Robots, objects and named places, as a tool sees them from outside.
 
-use headland_load::{Bounds, Resource};
+use headland_load::{Bounds, HEADLAND_M, Resource};
 use headland_model::geometry::{DQuat, DVec2, DVec3, Motion, Pose};
 use headland_model::scenario::Model;
 use headland_model::time::seconds;
@@ -9,8 +9,8 @@ use headland_sim::Simulation;
 
 use crate::talk::{Code, Entity, EntityKind, Place, Placement, Refusal};
 
-/// How far outside the rows an alley's places lie.
-const HEADLAND_M: f64 = 3.0;
+/// It leaves room in a topic's name for a namespace and a sensor's part.
+const MAX_NAME_CHARACTERS: usize = 100;
 const MAX_HEIGHT_M: f64 = 1e4;
 const MAX_SPEED: f64 = 100.0;
 
@@ -103,6 +103,10 @@ pub(crate) fn new_name(
 ) -> Result<String, Refusal> {
     let is_taken = |name: &str| model.entity_names().any(|it| it == name);
     match (may_rename, resource) {
+        _ if wish.chars().count() > MAX_NAME_CHARACTERS => {
+            Err(Code::BadName
+                .because(format!("a name has at most {MAX_NAME_CHARACTERS} characters")))
+        }
         (true, Resource::Uri(uri)) if wish.is_empty() => {
             let stem = uri.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
             Ok(headland_load::free_name(stem.split('.').next().unwrap_or_default(), is_taken))

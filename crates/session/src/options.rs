@@ -9,22 +9,27 @@ use headland_model::scenario::Actor;
 use headland_runner::{BadInput, Source};
 use headland_sim::Simulation;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::parameters::{Values, flat, laid_over, unknown};
+
+const MAX_THREADS: usize = 1024;
+/// With more, a controller's terms could overflow.
+const MAX_GAIN: f64 = 1e9;
 
 /// The parameters that are no keys of a scenario.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Options {
-    pub set: Vec<String>,
+    set: Vec<String>,
     /// The front end writes the bag. The session only keeps every topic coming, and time going forward.
     pub record: String,
-    pub threads: NonZeroUsize,
-    pub start_paused: bool,
-    pub view: bool,
+    pub(crate) threads: NonZeroUsize,
+    pub(crate) start_paused: bool,
+    pub(crate) view: bool,
     /// 0 is any that is free.
-    pub view_port: u16,
+    pub(crate) view_port: u16,
     /// Accepted because launch files give it to every node. This node is the source of the time.
-    pub use_sim_time: bool,
+    use_sim_time: bool,
 }
 
 impl Options {
@@ -49,8 +54,10 @@ impl Options {
             return Err(BadInput::new(unknown(name, &own)).into());
         }
         let options: Self = laid_over(&defaults, "", given).map_err(BadInput::new)?;
-        if options.threads.get() > 1024 {
-            return Err(BadInput::new("parameter threads: the limit is 1024").into());
+        if options.threads.get() > MAX_THREADS {
+            return Err(
+                BadInput::new(format!("parameter threads: the limit is {MAX_THREADS}")).into()
+            );
         }
         Ok(options)
     }
@@ -93,6 +100,10 @@ impl Tunings {
         let known = flat(&self).map_err(|error| error.to_string())?;
         if let Some(name) = values.keys().find(|it| is_tuning(it) && !known.contains_key(*it)) {
             return Err(unknown(name, &known));
+        }
+        let is_huge = |value: &Value| value.as_f64().is_some_and(|it| it > MAX_GAIN);
+        if let Some((name, _)) = values.iter().find(|it| is_tuning(it.0) && is_huge(it.1)) {
+            return Err(format!("parameter {name}: must be at most {MAX_GAIN:e}"));
         }
         for (prefix, tuning) in &mut self.0 {
             *tuning = laid_over(tuning, prefix, values)?;

@@ -1,6 +1,7 @@
 //! Who drives: the joystick, the user's stack, a pilot or the scenario's list, in that order.
 
 use std::collections::VecDeque;
+use std::mem::discriminant;
 
 use headland_messages::{AckermannDrive, JointState, Joy, Message};
 use headland_model::geometry::DVec2;
@@ -230,7 +231,11 @@ impl Helm {
         // What is sent after a delay has ended overtakes what is still held, which is then stale.
         self.on_the_way
             .truncate(self.on_the_way.partition_point(|&(arrival, _)| arrival <= time + delay));
-        if self.on_the_way.len() < LINK_CAPACITY {
+        // Of one kind's orders that arrive together only the last would act, so a flood takes no room.
+        let mut together = self.on_the_way.iter_mut().rev().take_while(|it| it.0 == time + delay);
+        if let Some((_, held)) = together.find(|it| discriminant(&it.1) == discriminant(&order)) {
+            *held = order;
+        } else if self.on_the_way.len() < LINK_CAPACITY {
             self.on_the_way.push_back((time + delay, order));
         }
         self.receive(time);
@@ -259,5 +264,28 @@ impl Helm {
     pub(crate) fn in_force(&self, time: Nanos, timeout: Nanos) -> Option<&Target> {
         let mut heard = self.joystick.iter().chain(&self.drive);
         heard.find(|(arrival, _)| time - arrival <= timeout).map(|(_, target)| target)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_of_a_flood_on_a_delayed_link_wins() {
+        const DELAY: Nanos = 1_000_000;
+        let (mut helm, link) = (Helm::default(), Link::Up { delay: DELAY });
+        let forward = |speed: usize| planar(speed as f64, 0.0, 0.0);
+        for count in 0..=LINK_CAPACITY {
+            helm.command(0, Order::Drive(forward(count)), link);
+            helm.command(0, Order::Joystick(None), link);
+        }
+        assert_eq!(helm.on_the_way.len(), 2);
+        assert_eq!(helm.target(DELAY, DELAY), Some(&forward(LINK_CAPACITY)));
+
+        for count in 0..=LINK_CAPACITY {
+            helm.command(DELAY + count as Nanos, Order::Drive(forward(count)), link);
+        }
+        assert_eq!(helm.target(3 * DELAY, DELAY), Some(&forward(LINK_CAPACITY - 1)));
     }
 }

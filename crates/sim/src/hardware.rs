@@ -16,6 +16,9 @@ use crate::post::Parcel;
 use crate::simulation::Simulation;
 use crate::state::State;
 
+/// Readings wait for the next step, so without this a device would fill the memory in a pause.
+const MAX_READINGS_IN_A_STEP: u32 = 100;
+
 /// A topic of real hardware that the simulation listens to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Input {
@@ -33,12 +36,15 @@ pub struct Input {
 pub(crate) struct Feed {
     source: Source,
     heard: Nanos,
+    /// How many readings came at that time.
+    #[serde(default)]
+    readings: u32,
     is_stale: bool,
 }
 
 impl Feed {
     pub(crate) fn new(source: Source, time: Nanos) -> Feed {
-        Feed { source, heard: time, is_stale: false }
+        Feed { source, heard: time, readings: 0, is_stale: false }
     }
 
     pub(crate) fn silences_simulation(&self) -> bool {
@@ -158,7 +164,12 @@ impl Simulation {
     fn relay(&mut self, robot: usize, sensor: usize, output: Output, mut message: Message) {
         let (state, vehicle) = (&mut self.state, &self.plant.robots[robot]);
         let Some(feed) = &mut state.robots[robot].instruments[sensor].feed else { return };
-        feed.heard = state.time;
+        if std::mem::replace(&mut feed.heard, state.time) != state.time {
+            feed.readings = 0;
+        } else if feed.readings == MAX_READINGS_IN_A_STEP {
+            return;
+        }
+        feed.readings += 1;
         let plan = &self.plant.model.actors[robot].sensors[sensor];
         let frame = match (&plan.device, output) {
             (Device::WheelOdometry(_), _) => &vehicle.odom_frame,

@@ -111,3 +111,13 @@ fn faults_of_the_drive_and_the_link_change_the_motion() {
     let [_, late] = motions("kind: link_delay, delay_s: 0.45");
     assert!(0.45 < late.0 && late.0 < healthy.0, "{late:?}");
 }
+
+#[test]
+fn a_device_that_talks_through_a_pause_does_not_pile_up() {
+    let sensors = format!("{BLIND}, imu: {{source: {{topic: /device}}}}");
+    let mut bench = Bench::new(&format!("{{world: flat, robots: [{{sensors: {{{sensors}}}}}]}}"));
+    for (sent, end_s) in [(101, 0.1), (100, 0.2)] {
+        (0..sent).for_each(|_| bench.simulation.receive("/device", &Imu::default().into()));
+        assert_eq!(bench.until(end_s).from(Output::Imu).len(), 100);
+    }
+}
