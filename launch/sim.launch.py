@@ -22,6 +22,7 @@ ARGUMENTS = [
     ("rosbag2", "false", "Whether `ros2 bag record` records, in place of Headland's recorder"),
     ("set", "", "Scenario keys to override, such as 'seed=2 world.terrain.soil=dry_sand'"),
     ("parameters", "", "A ROS parameter file for the simulator's node"),
+    ("start_paused", "", "true to wait for a service or parameter that starts the simulation"),
     ("clock", "", "simulated or wall; by default as the scenario says"),
     ("namespace", "", "For every node and topic here, TF too; keeps them from a real robot's"),
     ("server", "", "The address of `headland serve`: starts cosim_node, not native_node"),
@@ -65,6 +66,8 @@ def simulator(given: dict[str, str]) -> Action:
     own = {name: ParameterValue(value, value_type=str)}
     if overrides(given) and not is_on(given, "serve"):
         own["set"] = ParameterValue(overrides(given), value_type=List[str])  # noqa: UP006
+    if given["start_paused"]:
+        own["start_paused"] = is_on(given, "start_paused")
     files = [given["parameters"]] if given["parameters"] else []
     return Node(
         package="headland",

@@ -47,6 +47,12 @@ def test_the_short_launch_files_start_their_robot(client, robot):
     assert ElementTree.fromstring(client.latest("/robot_description").data).get("name") == robot
 
 
+def test_start_paused_reaches_the_node_only_when_it_is_given():
+    assert "start_paused" not in Plan("sim.launch.py").nodes["native_node"].given()
+    plan = Plan("cosim.launch.py", start_paused="true")
+    assert plan.nodes["cosim_node"].given()["start_paused"] is True
+
+
 @pytest.mark.parametrize(("style", "joy"), [("native", "joystick/state"), ("drivers", "joy")])
 def test_rviz_the_joystick_and_the_recorder_get_the_right_names(style, joy):
     plan = Plan("sim.launch.py", topics=style, rviz="true", joy="True", record="my bag")
