@@ -38,7 +38,8 @@ class Process:
         options = ["--params-file", file] if parameters else []
         with self.log.open("w") as log:
             command = [executable, "--ros-args", *options, *arguments]
-            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+            # SIGXFSZ stays ignored, so that a limit on files fails a write as a full disk does.
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, restore_signals=False)
 
     def output(self):
         return self.log.read_text()

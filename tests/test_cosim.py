@@ -155,7 +155,11 @@ def test_a_link_between_two_network_namespaces_is_cut_and_restored(client, scena
 def test_a_token_is_needed_beyond_loopback_and_is_checked(client, scenario, monkeypatch):
     monkeypatch.delenv("HEADLAND_TOKEN", raising=False)
     assert "token" in headland("serve", scenario, "--listen", "0.0.0.0:0", status=2).stderr
-    (file := client.folder / "token").write_text(TOKEN + "\n")
+    file = client.folder / "token"
+    for length in (7, 1025):
+        file.write_text("x" * length)
+        assert "8 to 1024" in headland("serve", scenario, "--token-file", file, status=2).stderr
+    file.write_text(TOKEN + "\n")
     server = client.serve(scenario, "--token-file", file)
     stranger = Process(client.folder, "cosim_node", {"server": server.address})
     assert stranger.wait() == 2
@@ -183,6 +187,7 @@ def test_a_bad_frame_closes_only_its_own_connection(client, scenario):
     host, port = server.address.split(":")
     bad = [
         struct.pack("<I", 2**32 - 1),
+        struct.pack("<I", (64 << 20) + 1),
         struct.pack("<I", 0),
         frame(9, b""),
         frame(1, b"{"),
@@ -202,6 +207,12 @@ def test_a_bad_frame_closes_only_its_own_connection(client, scenario):
 
     guest = Simulator(server.address)
     hellos = [(frame(1, b'{"version": 2}'), "version 1"), (frame(1, b'{"version": 1}'), "another")]
+    hellos += [
+        (struct.pack("<I", (256 << 10) + 1), "262144"),
+        (frame(1, b'{"version": 1, "timeout_s": 0.49}'), "0.5 to 3600"),
+        (frame(1, b'{"version": 1, "timeout_s": 3601}'), "0.5 to 3600"),
+        (frame(1, b'{"parameters": {"a": ' + b"[" * 127), "recursion limit"),
+    ]
     for data, cause in [*((data, "malformed") for data in bad), *hellos]:
         with socket.create_connection((host, int(port)), PATIENCE_S) as connection:
             connection.sendall(data)

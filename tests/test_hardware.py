@@ -111,7 +111,7 @@ def test_a_bag_stands_in_for_the_device(tmp_path):
 
 def test_following_odometry_shows_the_lidar_what_the_real_robot_would_see(client):
     sensors = {"camera": {"enabled": False}, "lidar": {"noise": False}}
-    launch(client, "follow.launch.py", {"sensors": sensors}, {"objects": [WALL]})
+    node = launch(client, "follow.launch.py", {"sensors": sensors}, {"objects": [WALL]})
     scan = "/sim/sensors/lidar/scan"
     client.listen(scan, "/sim/tf", "/diagnostics")
     client.until(lambda: client.trouble("polibot: commands"))
@@ -131,6 +131,10 @@ def test_following_odometry_shows_the_lidar_what_the_real_robot_would_see(client
         is_seen = lambda m=expected_m: abs(ahead_m() - m) < 0.01  # noqa: E731
         client.until(is_seen, lambda: device.publish(odometry))
     assert not client.publishers("/tf")
+
+    odometry.pose.pose.position.x = 100_051.0
+    client.until(lambda: "dropped a pose" in node.output(), lambda: device.publish(odometry))
+    assert is_seen()
 
 
 def test_following_gnss_places_the_robot_through_the_worlds_origin(client):

@@ -204,11 +204,8 @@ def peek(bag):
         return []
 
 
-def test_a_full_disk_ends_the_recorder_with_1_and_a_readable_bag(client, monkeypatch):
-    # With the signal ignored, a limit on the size of files fails a write as a full disk does.
-    monkeypatch.setattr(subprocess, "Popen", keeping_signals(subprocess.Popen))
+def test_a_full_disk_ends_the_recorder_with_1_and_a_readable_bag(client):
     node, bag = start(client, topics=["/number"])
-    monkeypatch.undo()
     sender = publisher(client, Float64, "/number")
     client.processes.remove(node)
     resource.prlimit(node.process.pid, resource.RLIMIT_FSIZE, (30_000, 30_000))
@@ -225,11 +222,6 @@ def test_a_full_disk_ends_the_recorder_with_1_and_a_readable_bag(client, monkeyp
     assert node.wait() == 1
     assert f"headland repair {bag}" in node.output()
     assert len(check_repair(bag, "-o", client.folder / "elsewhere")) > 100
-
-
-def keeping_signals(popen):
-    """Python ignores SIGXFSZ, and so do the programs that this starts."""
-    return lambda *arguments, **options: popen(*arguments, **options, restore_signals=False)
 
 
 def test_headland_run_on_a_full_disk_fails_and_leaves_a_bag_that_can_be_repaired(tmp_path):

@@ -3,6 +3,7 @@
 mod parameters;
 mod pilot;
 mod provenance;
+mod rcl;
 mod recorder;
 mod remapping;
 mod ros;

@@ -19,7 +19,7 @@ use r2r::QosProfile;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::parameters::{Parameters, flat, given, laid_over, unknown};
+use crate::parameters::{Parameters, check_known, flat, given, laid_over};
 use crate::ros::{self, Ros};
 use crate::topics::Subscription;
 
@@ -128,9 +128,7 @@ impl Node {
         let settings: S = laid_over(&S::default(), "", &given).map_err(BadInput::new)?;
         let mut values = flat(&options)?;
         values.extend(flat(&settings)?);
-        if let Some(name) = given.keys().find(|name| !values.contains_key(*name)) {
-            return Err(BadInput::new(unknown(name, &values)).into());
-        }
+        check_known(&given, &values)?;
         let pilot = pilot(settings);
 
         let latched = QosProfile::default().reliable().transient_local().keep_last(100);

@@ -17,6 +17,8 @@ pub(crate) const SERVICE: &str = "get_provenance";
 const RETRY_PERIOD: Duration = Duration::from_millis(500);
 
 type Entries = BTreeMap<String, String>;
+/// The types of each topic.
+type Topics = BTreeMap<String, Vec<String>>;
 
 /// Asks the simulator, which is the node that publishes the map of the field.
 #[derive(Default)]
@@ -29,13 +31,13 @@ pub(crate) struct Inquiry {
 
 impl Inquiry {
     /// The answer, once it has come. A node that is not Headland's never gives one.
-    pub(crate) fn poll(&mut self, ros: &mut Ros) -> Option<Entries> {
+    pub(crate) fn poll(&mut self, ros: &mut Ros, topics: &Topics) -> Option<Entries> {
         if let Some(reply) = self.reply.as_mut().and_then(FutureExt::now_or_never) {
             self.reply = None;
             return serde_json::from_str(&reply.ok()?.message).ok();
         }
         if self.asked_at.is_none_or(|then| then.elapsed() >= RETRY_PERIOD) {
-            self.reply = self.ask(ros);
+            self.reply = self.ask(ros, topics);
         }
         None
     }
@@ -43,11 +45,11 @@ impl Inquiry {
     fn ask(
         &mut self,
         ros: &mut Ros,
+        topics: &Topics,
     ) -> Option<LocalBoxFuture<'static, r2r::Result<Trigger::Response>>> {
-        let mut topics = ros.node.get_topic_names_and_types().ok()?.into_iter();
         let (field, _) =
-            topics.find(|(_, types)| types.iter().any(|it| it == FieldMap::TYPE_NAME))?;
-        let source = ros.node.get_publishers_info_by_topic(&field, false).ok()?.pop()?;
+            topics.iter().find(|(_, types)| types.iter().any(|it| it == FieldMap::TYPE_NAME))?;
+        let source = ros.node.get_publishers_info_by_topic(field, false).ok()?.pop()?;
         let name = qualified(&source.node_namespace, &format!("{}/{SERVICE}", source.node_name));
         if self.client.as_ref().is_none_or(|(known, _)| *known != name) {
             let client = ros.node.create_client(&name, r2r::QosProfile::services_default());

@@ -1,17 +1,25 @@
 //! A node's life: start, spin, log and exit. Everything happens on the calling thread.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
 use futures_util::{FutureExt, Stream, StreamExt};
 use headland_runner::{BadInput, exit_code};
 use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport};
 
+/// How many requests wait for one service. By default an 11th would get the first dropped.
+const REQUEST_DEPTH: usize = 256;
+/// What a spin that cannot wait sleeps instead.
+const RESTLESS_NAP: Duration = Duration::from_millis(1);
+
 pub(crate) struct Ros {
     pub node: r2r::Node,
+    /// r2r never clears an action's expired goals, so from then on each of its waits ends at once.
+    pub restless_from: Option<Instant>,
     logger: String,
     stop: Arc<AtomicBool>,
 }
@@ -28,18 +36,27 @@ pub(crate) fn run(name: &str, body: impl FnOnce(&mut Ros) -> Result<()>) -> Exit
     match body(&mut ros) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            r2r::log_error!(&ros.logger, "{error:#}");
+            r2r::log_error!(&ros.logger, "{}", without_zeros(&format!("{error:#}")));
             exit_code(&error)
         }
     }
 }
 
+/// r2r panics on a zero in a string, and a message that quotes bad input can hold one.
+pub(crate) fn without_zeros(text: &str) -> String {
+    text.replace('\0', "\\0")
+}
+
 impl Ros {
     fn start(name: &str) -> Result<Self> {
-        let _read_by_the_first_node = crate::transport::configure()?;
+        let _read_by_the_first_node = crate::transport::configure().unwrap_or_else(|error| {
+            eprintln!("warning: {error:#}; with Fast DDS's own settings, images may be lost");
+            None
+        });
+        check_log_folder()?;
         let stop = headland_runner::stop_on_signal()?;
         let node = r2r::Node::create(context()?, name, "").context("cannot start the node")?;
-        Ok(Self { logger: node.logger().into(), node, stop })
+        Ok(Self { logger: node.logger().into(), node, restless_from: None, stop })
     }
 
     /// False once Ctrl-C or a request to terminate has come.
@@ -49,6 +66,10 @@ impl Ros {
 
     /// Waits at most `timeout`, and takes one message for each subscription and service.
     pub(crate) fn spin(&mut self, timeout: Duration) {
+        if self.restless_from.is_some_and(|from| Instant::now() >= from) {
+            std::thread::sleep(timeout.min(RESTLESS_NAP));
+            return self.node.spin_once(Duration::ZERO);
+        }
         self.node.spin_once(timeout);
     }
 
@@ -59,12 +80,24 @@ impl Ros {
         crate::remapping::resolve(topic, &namespace, &node, &Vec::from_iter(std::env::args()))
     }
 
+    /// Refuses a topic whose full name is longer than ROS allows.
+    pub(crate) fn check_length(&self, topic: &str) -> Result<(), BadInput> {
+        const MAX_CHARACTERS: usize = 247;
+        match self.resolve(topic) {
+            name if name.len() > MAX_CHARACTERS => Err(BadInput::new(format!(
+                "a topic's full name has at most {MAX_CHARACTERS} characters, and {name} has {}",
+                name.len()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn info(&self, text: &str) {
-        r2r::log_info!(&self.logger, "{text}");
+        r2r::log_info!(&self.logger, "{}", without_zeros(text));
     }
 
     pub(crate) fn warn(&self, text: &str) {
-        r2r::log_warn!(&self.logger, "{text}");
+        r2r::log_warn!(&self.logger, "{}", without_zeros(text));
     }
 
     /// Serves `~/name`.
@@ -72,8 +105,8 @@ impl Ros {
         &mut self,
         name: &str,
     ) -> Result<Requests<S>> {
-        let requests =
-            self.node.create_service(&format!("~/{name}"), QosProfile::services_default());
+        let qos = QosProfile::services_default().keep_last(REQUEST_DEPTH);
+        let requests = self.node.create_service(&format!("~/{name}"), qos);
         let queue = Queue::new(requests.with_context(|| format!("cannot serve {name}"))?);
         Ok(Requests { queue, logger: self.logger.clone() })
     }
@@ -89,7 +122,30 @@ pub(crate) fn context() -> Result<r2r::Context> {
         let cause = panic.downcast_ref::<String>().map_or("", String::as_str);
         BadInput::new(format!("cannot start ROS with these arguments: {cause}"))
     })?;
-    Ok(context?)
+    context.context("cannot start ROS")
+}
+
+/// ROS aborts the process if it cannot make its log file.
+fn check_log_folder() -> Result<(), BadInput> {
+    if std::env::args_os().any(|word| word == "--disable-external-lib-logs") {
+        return Ok(());
+    }
+    let named = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+    let usual = || named("ROS_HOME").unwrap_or_else(|| "~/.ros".into()).join("log");
+    let folder = named("ROS_LOG_DIR").unwrap_or_else(usual);
+    let folder = match (folder.strip_prefix("~"), named("HOME")) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        // ROS reports this itself.
+        (Ok(_), None) => return Ok(()),
+        (Err(_), _) => folder,
+    };
+    let tried = std::fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder));
+    tried.map(drop).map_err(|cause| {
+        BadInput::new(format!(
+            "cannot write ROS's log in {}: {cause}; set ROS_LOG_DIR to another folder",
+            folder.display()
+        ))
+    })
 }
 
 /// What a subscription or service has received. r2r holds only 11, so empty it after each spin.

@@ -7,31 +7,37 @@ use r2r::{PublisherUntyped, QosProfile};
 
 use crate::ros::{Queue, Ros};
 
-/// One publisher for each topic, in the order given.
+/// One publisher for each topic, in the order given. A topic whose name is too long has none.
 #[derive(Default)]
-pub(crate) struct Publishers(Vec<(Topic, PublisherUntyped)>);
+pub(crate) struct Publishers(Vec<(Topic, Option<PublisherUntyped>)>);
 
 impl Publishers {
     /// A topic that was there before keeps its publisher, and so its subscribers.
     pub(crate) fn set_topics(&mut self, ros: &mut Ros, topics: &[Topic]) -> Result<()> {
-        for (_, gone) in self.0.extract_if(.., |(topic, _)| !topics.contains(topic)) {
-            ros.node.destroy_publisher_untyped(gone);
-        }
+        let destroy = |ros: &mut Ros, (_, gone): (Topic, Option<_>)| {
+            gone.into_iter().for_each(|gone| ros.node.destroy_publisher_untyped(gone));
+        };
+        self.0.extract_if(.., |(topic, _)| !topics.contains(topic)).for_each(|it| destroy(ros, it));
         let mut before = std::mem::take(&mut self.0).into_iter().peekable();
         for topic in topics {
             let kept = before.next_if(|(known, _)| known == topic);
             self.0.push(kept.map_or_else(|| Self::create(ros, topic), Ok)?);
         }
-        before.for_each(|(_, reordered)| ros.node.destroy_publisher_untyped(reordered));
+        before.for_each(|reordered| destroy(ros, reordered));
         Ok(())
     }
 
-    fn create(ros: &mut Ros, topic: &Topic) -> Result<(Topic, PublisherUntyped)> {
+    fn create(ros: &mut Ros, topic: &Topic) -> Result<(Topic, Option<PublisherUntyped>)> {
+        if let Err(refusal) = ros.check_length(&topic.name) {
+            ros.warn(&format!("{refusal}, so it is not published"));
+            return Ok((topic.clone(), None));
+        }
         // Keeping only the last few is what stops a stalled subscriber from holding the node up.
         let qos = QosProfile::default().reliable().keep_last(topic.depth());
         let qos = if topic.latched { qos.transient_local() } else { qos };
         let publisher = ros.node.create_publisher_untyped(&topic.name, topic.type_name, qos);
-        Ok((topic.clone(), publisher.with_context(|| format!("cannot publish {}", topic.name))?))
+        let publisher = publisher.with_context(|| format!("cannot publish {}", topic.name))?;
+        Ok((topic.clone(), Some(publisher)))
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
@@ -43,11 +49,13 @@ impl Publishers {
         let is_heard = |it: &PublisherUntyped| {
             it.get_inter_process_subscription_count().is_ok_and(|count| count > 0)
         };
-        self.0.iter().filter(|(_, publisher)| is_heard(publisher)).map(|(it, _)| &it.name).collect()
+        let heard = self.0.iter().filter(|(_, publisher)| publisher.as_ref().is_some_and(is_heard));
+        heard.map(|(it, _)| &it.name).collect()
     }
 
     pub(crate) fn publish(&self, topic: usize, cdr: &[u8]) -> Result<()> {
-        self.0[topic].1.publish_raw(cdr).context("cannot publish")
+        let (Topic { name, .. }, Some(publisher)) = &self.0[topic] else { return Ok(()) };
+        publisher.publish_raw(cdr).with_context(|| format!("cannot publish {name}"))
     }
 }
 
@@ -55,6 +63,7 @@ pub(crate) struct Subscription {
     topic: String,
     type_name: &'static str,
     queue: Queue<Vec<u8>>,
+    has_warned: bool,
 }
 
 impl Subscription {
@@ -66,16 +75,17 @@ impl Subscription {
     ) -> Result<Self> {
         let stream = node.subscribe_raw(topic, type_name, qos);
         let queue = Queue::new(stream.with_context(|| format!("cannot subscribe to {topic}"))?);
-        Ok(Self { topic: topic.into(), type_name, queue })
+        Ok(Self { topic: topic.into(), type_name, queue, has_warned: false })
     }
 
-    /// The next message. One that cannot be read is dropped with a warning.
+    /// The next message. One that cannot be read is dropped, the first time with a warning.
     pub(crate) fn pop(&mut self, ros: &Ros) -> Option<Message> {
         loop {
             match Message::decode(self.type_name, &self.queue.pop()?) {
                 Ok(message) => return Some(message),
+                Err(_) if std::mem::replace(&mut self.has_warned, true) => {}
                 Err(error) => {
-                    ros.warn(&format!("a message on {} was dropped: {error}", self.topic))
+                    ros.warn(&format!("unreadable messages on {} are dropped: {error}", self.topic))
                 }
             }
         }

@@ -18,7 +18,7 @@ use headland_twin::{Settings, Status, Twin};
 use r2r::QosProfile;
 use serde::{Deserialize, Serialize};
 
-use crate::parameters::{Parameters, flat, given, laid_over, unknown};
+use crate::parameters::{Parameters, check_known, flat, given, laid_over};
 use crate::ros::{self, Ros};
 use crate::simulator::twist::AnyTwist;
 use crate::topics::{Publishers, Subscription};
@@ -126,9 +126,7 @@ impl Node {
         let given = given(&ros.node)?;
         let options: Options = laid_over(&Options::default(), "", &given).map_err(BadInput::new)?;
         let values = flat(&options)?;
-        if let Some(name) = given.keys().find(|name| !values.contains_key(*name)) {
-            return Err(BadInput::new(unknown(name, &values)).into());
-        }
+        check_known(&given, &values)?;
         let model = options.model(ros)?;
         let settings = Settings { adapts: options.adapt, effort_scale: options.effort_scale };
         let twin = Twin::new(&model, 0, settings).map_err(BadInput::new)?;

@@ -1,8 +1,10 @@
 //! The parameter services. r2r's own refuse an integer for a double, and announce no changes.
 
+mod given;
 mod values;
 
 use anyhow::Result;
+use headland_runner::BadInput;
 use r2r::rcl_interfaces::msg::{
     ListParametersResult, Parameter, ParameterDescriptor, ParameterEvent, SetParametersResult,
 };
@@ -13,9 +15,16 @@ use r2r::rcl_interfaces::srv::{
 use serde_json::Value;
 
 use crate::ros::{Requests, Ros};
-pub(crate) use headland_session::parameters::{Values, flat, laid_over, unknown};
-pub(crate) use values::given;
+pub(crate) use given::given;
+use headland_session::parameters::unknown;
+pub(crate) use headland_session::parameters::{Values, flat, laid_over};
 use values::{replacement, to_message};
+
+/// Refuses a given parameter that is none of the node's.
+pub(crate) fn check_known(given: &Values, known: &Values) -> Result<(), BadInput> {
+    let stranger = given.keys().find(|name| !known.contains_key(*name));
+    stranger.map_or(Ok(()), |name| Err(BadInput::new(unknown(name, known))))
+}
 
 pub(crate) struct Parameters {
     store: Store,

@@ -1,35 +1,11 @@
 //! Between ROS's parameter values and JSON.
 
-use anyhow::Result;
-use headland_runner::BadInput;
-use headland_session::parameters::Values;
-use r2r::ParameterValue as Given;
 use r2r::rcl_interfaces::msg::{ParameterType, ParameterValue};
 use serde_json::{Number, Value};
 
-/// The parameters on the command line and in parameter files.
-pub(crate) fn given(node: &r2r::Node) -> Result<Values> {
-    let parameters = node.params.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-    let convert = |(name, parameter): (&String, &r2r::Parameter)| {
-        let value = match parameter.value.clone() {
-            Given::Bool(value) => Some(value.into()),
-            Given::Integer(value) => Some(value.into()),
-            Given::Double(value) => finite(value),
-            Given::String(value) => Some(value.into()),
-            Given::BoolArray(values) => Some(values.into()),
-            Given::ByteArray(values) => Some(values.into()),
-            Given::IntegerArray(values) => Some(values.into()),
-            Given::DoubleArray(values) => values.into_iter().map(finite).collect(),
-            Given::StringArray(values) => Some(values.into()),
-            Given::NotSet => Some(Value::Null),
-        };
-        let not_finite = || BadInput::new(format!("parameter {name} must be a finite number"));
-        Ok((name.clone(), value.ok_or_else(not_finite)?))
-    };
-    parameters.iter().map(convert).collect()
-}
+use crate::ros::without_zeros;
 
-fn finite(value: f64) -> Option<Value> {
+pub(super) fn finite(value: f64) -> Option<Value> {
     Number::from_f64(value).map(Value::Number)
 }
 
@@ -49,12 +25,12 @@ pub(super) fn to_message(value: &Value) -> ParameterValue {
             ParameterType::PARAMETER_DOUBLE as u8
         }
         Value::String(text) => {
-            message.string_value.clone_from(text);
+            message.string_value = without_zeros(text);
             ParameterType::PARAMETER_STRING as u8
         }
         Value::Array(items) if items.iter().all(Value::is_string) => {
             message.string_array_value =
-                items.iter().flat_map(Value::as_str).map(Into::into).collect();
+                items.iter().flat_map(Value::as_str).map(without_zeros).collect();
             ParameterType::PARAMETER_STRING_ARRAY as u8
         }
         Value::Array(items) => {

@@ -74,7 +74,7 @@ impl Recorder {
                 recording.discover(ros, &self.listener)?;
                 recording.report(ros, false);
                 if !self.is_annotated
-                    && let Some(entries) = inquiry.poll(ros)
+                    && let Some(entries) = inquiry.poll(ros, &self.listener.topics()?)
                 {
                     recording.annotate(entries);
                     self.is_annotated = true;

@@ -9,7 +9,7 @@ use headland_bag::Compression;
 use headland_runner::{BadInput, qualified};
 use serde::{Deserialize, Serialize};
 
-use crate::parameters::{Values, flat, laid_over, unknown};
+use crate::parameters::{Values, check_known, flat, laid_over};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Options {
@@ -42,10 +42,7 @@ impl Options {
             autostart: true,
             use_sim_time: false,
         };
-        let known = flat(&defaults)?;
-        if let Some(name) = given.keys().find(|name| !known.contains_key(*name)) {
-            return Err(BadInput::new(unknown(name, &known)).into());
-        }
+        check_known(given, &flat(&defaults)?)?;
         let mut options = laid_over(&defaults, "", given).map_err(BadInput::new)?;
         ensure!(options.split_mb >= 0.0, BadInput::new("parameter split_mb must be 0 or more"));
         ensure!(options.queue_mb > 0.0, BadInput::new("parameter queue_mb must be over 0"));

@@ -2,11 +2,14 @@
 //! its node's handle to itself, so these belong to a hidden node that is made through rcl.
 #![expect(unsafe_code, reason = "rcl is a C library, and r2r does not wrap this part of it")]
 
-use std::ffi::{CStr, CString, c_void};
+use std::collections::BTreeMap;
+use std::ffi::{CString, c_void};
 use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use r2r_rcl::*;
+
+use crate::rcl::{check, items, texts};
 
 /// The hidden node. It is boxed because rcl keeps pointers to both parts.
 pub(super) struct Listener {
@@ -29,18 +32,6 @@ pub(super) struct Taken<'a> {
     pub sequence: Option<u64>,
 }
 
-fn check(status: rcl_ret_t) -> Result<()> {
-    if status == RCL_RET_OK as rcl_ret_t {
-        return Ok(());
-    }
-    // SAFETY: the error string is returned by value, and ends in a zero.
-    unsafe {
-        let text = rcutils_get_error_string();
-        rcutils_reset_error();
-        bail!("{}", CStr::from_ptr(text.str_.as_ptr()).to_string_lossy())
-    }
-}
-
 impl Listener {
     pub(super) fn new(name: &str) -> Result<Rc<Self>> {
         let name = CString::new(name)?;
@@ -60,6 +51,21 @@ impl Listener {
             let (node, context) = (&mut *listener.node, &mut *listener.context);
             check(rcl_node_init(node, name.as_ptr(), c"".as_ptr(), context, &options))?;
             Ok(Rc::new(listener))
+        }
+    }
+
+    /// Each topic's types. r2r's own list reads out of bounds where a topic has two.
+    pub(super) fn topics(&self) -> Result<BTreeMap<String, Vec<String>>> {
+        // SAFETY: the node is alive. rcl gives one array of types for each name, and all are
+        // copied before they are freed.
+        unsafe {
+            let mut all = rmw_get_zero_initialized_names_and_types();
+            let mut allocator = rcutils_get_default_allocator();
+            check(rcl_get_topic_names_and_types(&*self.node, &mut allocator, false, &mut all))?;
+            let types = items(all.types, all.names.size).iter().map(|types| texts(types));
+            let topics = texts(&all.names).into_iter().zip(types).collect();
+            rmw_names_and_types_fini(&mut all);
+            Ok(topics)
         }
     }
 
@@ -115,10 +121,7 @@ impl Subscription {
                 }
                 status => check(status)?,
             }
-            let cdr = match buffer.buffer_length {
-                0 => &[],
-                length => std::slice::from_raw_parts(buffer.buffer, length),
-            };
+            let cdr = items(buffer.buffer, buffer.buffer_length);
             // A DDS identifier has 16 bytes, whatever room this release of ROS leaves for it.
             let identifier = info.publisher_gid.data.first_chunk().copied().unwrap_or_default();
             Ok(Some(Taken {

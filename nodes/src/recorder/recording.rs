@@ -81,9 +81,8 @@ impl Recording {
 
     /// Subscribes to new topics, and anew to those with a publisher that it would not hear.
     pub(super) fn discover(&mut self, ros: &Ros, listener: &Rc<Listener>) -> Result<()> {
-        let mut names: Vec<String> = ros.node.get_topic_names_and_types()?.into_keys().collect();
+        let mut names: Vec<String> = listener.topics()?.into_keys().collect();
         names.retain(|name| self.options.wants(name) || self.options.use_sim_time && name == CLOCK);
-        names.sort();
         for name in names {
             let publishers =
                 ros.node.get_publishers_info_by_topic(&name, false).unwrap_or_default();

@@ -14,16 +14,20 @@ use r2r::std_msgs::msg::Header;
 
 use super::Hub;
 use super::services::{Services, done, outcome, unexpected, unsupported};
-use crate::ros::Ros;
+use crate::ros::{Ros, without_zeros};
 
 pub(super) fn add(services: &mut Services, ros: &mut Ros) -> Result<()> {
     services.add::<GetEntities::Service>(ros, "get_entities", |hub, request| {
         let (result, (_, found)) = outcome(filtered(hub, &request.filters), &[]);
-        GetEntities::Response { result, entities: found.into_iter().map(|it| it.name).collect() }
+        GetEntities::Response {
+            result,
+            entities: found.into_iter().map(|it| without_zeros(&it.name)).collect(),
+        }
     })?;
     services.add::<GetEntitiesStates::Service>(ros, "get_entities_states", |hub, request| {
         let (result, (time, found)) = outcome(filtered(hub, &request.filters), &[]);
-        let (entities, states) = found.iter().map(|it| (it.name.clone(), state(time, it))).unzip();
+        let (entities, states) =
+            found.iter().map(|it| (without_zeros(&it.name), state(time, it))).unzip();
         GetEntitiesStates::Response { result, entities, states }
     })?;
     services.add::<GetEntityState::Service>(ros, "get_entity_state", |hub, request| {

@@ -129,19 +129,23 @@ impl<'a> Front<'a> {
         };
         let topics: Vec<Topic> = topics.into_iter().map(topic).collect::<Result<_>>()?;
         let is_first = self.publishers.names().next().is_none();
+        if is_first {
+            topics.iter().try_for_each(|topic| self.ros.check_length(&topic.name))?;
+        }
         self.publishers.set_topics(self.ros, &topics)?;
         self.audience = None;
 
+        // What is refused at the start is left out later, so that a request cannot end the node.
         let published: Vec<String> = topics.iter().map(|it| self.ros.resolve(&it.name)).collect();
-        for own in
-            subscriptions.extract_if(.., |it| published.contains(&self.ros.resolve(&it.name)))
-        {
-            let cause = echo(&own.name);
-            if is_first {
-                return Err(BadInput::new(cause).into());
-            }
-            self.ros.warn(&cause);
+        let check = |topic: &str| match published.contains(&self.ros.resolve(topic)) {
+            true => Err(BadInput::new(echo(topic))),
+            false => self.ros.check_length(topic),
+        };
+        if is_first {
+            subscriptions.iter().try_for_each(|it| check(&it.name))?;
         }
+        let warn = |refusal: &BadInput| self.ros.warn(&refusal.to_string());
+        subscriptions.retain(|it| check(&it.name).inspect_err(warn).is_ok());
         self.inputs.set_topics(self.ros, subscriptions)?;
 
         if let Some(bag) = &mut self.bag {

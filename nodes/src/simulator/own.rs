@@ -10,7 +10,7 @@ use super::Hub;
 use super::front::echo;
 use super::services::Services;
 use crate::provenance;
-use crate::ros::Ros;
+use crate::ros::{Ros, without_zeros};
 
 pub(super) fn add(services: &mut Services, ros: &mut Ros) -> Result<()> {
     services.add::<InjectFault::Service>(ros, "inject_fault", |hub, request| {
@@ -39,7 +39,7 @@ pub(super) fn add(services: &mut Services, ros: &mut Ros) -> Result<()> {
 /// Whether it was done, and why not.
 fn ask(hub: &mut Hub, request: Result<Request, String>) -> (bool, String) {
     let answer: Result<Reply, _> = request.and_then(|it| hub.call(it).map_err(|it| it.message));
-    (answer.is_ok(), answer.err().unwrap_or_default())
+    (answer.is_ok(), without_zeros(&answer.err().unwrap_or_default()))
 }
 
 fn options(yaml: &str) -> Result<Map<String, Value>, String> {
@@ -72,6 +72,7 @@ fn source(hub: &Hub, request: &SetSensorSource::Request) -> Result<Request, Stri
     if !keys.contains_key("bag") && hub.front.publishes(&topic) {
         return Err(echo(&topic));
     }
+    hub.front.ros.check_length(&topic).map_err(|refusal| refusal.to_string())?;
     let source = (!topic.is_empty()).then(|| {
         keys.insert("topic".into(), topic.into());
         Value::from(keys).to_string()

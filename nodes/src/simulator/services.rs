@@ -6,7 +6,7 @@ use r2r::WrappedServiceTypeSupport;
 use r2r::simulation_interfaces::msg::Result as Outcome;
 
 use super::{Hub, entities, own, standard};
-use crate::ros::Ros;
+use crate::ros::{Ros, without_zeros};
 
 type Server = Box<dyn FnMut(&mut Hub)>;
 
@@ -39,7 +39,7 @@ impl Services {
 
 /// The standard's result, and what goes with it. `own` has the codes that this service adds.
 pub(super) fn outcome<T: Default>(answer: Result<T, Refusal>, own: &[(Code, u8)]) -> (Outcome, T) {
-    let Refusal { code, message: error_message } = match answer {
+    let Refusal { code, message } = match answer {
         Ok(value) => {
             return (Outcome { result: Outcome::RESULT_OK as u8, ..Default::default() }, value);
         }
@@ -52,7 +52,7 @@ pub(super) fn outcome<T: Default>(answer: Result<T, Refusal>, own: &[(Code, u8)]
         _ => Outcome::RESULT_OPERATION_FAILED as u8,
     };
     let result = own.iter().find(|(known, _)| *known == code).map_or(common, |&(_, result)| result);
-    (Outcome { result, error_message }, T::default())
+    (Outcome { result, error_message: without_zeros(&message) }, T::default())
 }
 
 /// The result of a request that gives nothing back.

@@ -1,5 +1,7 @@
 //! `~/step_simulation` and the action `~/simulate_steps`, which are answered when the steps are done.
 
+use std::time::{Duration, Instant};
+
 use anyhow::{Context, Result};
 use headland_session::{Code, Event, Refusal, Request};
 use r2r::simulation_interfaces::action::SimulateSteps;
@@ -9,6 +11,9 @@ use r2r::{ActionServerCancelRequest, ActionServerGoal, ActionServerGoalRequest, 
 use super::Hub;
 use super::services::done;
 use crate::ros::{Queue, Requests, Ros};
+
+/// The least time after which a release of rcl takes a finished goal for expired.
+const GOAL_LIFE: Duration = Duration::from_secs(10);
 
 pub(super) struct Steps {
     requests: Requests<StepSimulation::Service>,
@@ -57,6 +62,7 @@ impl Steps {
             self.start(hub, request.message.steps, Asker::Service(request));
         }
         while let Some(Ok((goal, cancels))) = self.goals.pop().map(|request| request.accept()) {
+            hub.front.ros.restless_from.get_or_insert(Instant::now() + GOAL_LIFE);
             let (steps, cancels) = (goal.goal.steps, Queue::new(cancels));
             self.start(hub, steps, Asker::Action { goal, cancels, is_cancelled: false });
         }
@@ -66,7 +72,7 @@ impl Steps {
             cancel.accept();
             *is_cancelled = true;
             // r2r tells the client at its next spin, which must come before the result.
-            hub.front.ros.spin(std::time::Duration::ZERO);
+            hub.front.ros.spin(Duration::ZERO);
             drop(hub.call(Request::CancelSteps));
         }
     }
