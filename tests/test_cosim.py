@@ -221,6 +221,16 @@ def test_a_bad_frame_closes_only_its_own_connection(client, scenario):
     assert guest.call("status") == {"status": {"state": "paused", "time_ns": 7 * 10**6}}
 
 
+def test_too_long_a_frame_from_the_server_has_the_node_call_again(client):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(PATIENCE_S)
+        node = client.start({"server": f"127.0.0.1:{listener.getsockname()[1]}"}, "cosim_node")
+        with listener.accept()[0] as connection:
+            connection.sendall(struct.pack("<I", 2**30 + 1))
+            said(client, node, f"not 1 to {2**30}")
+        listener.accept()[0].close()
+
+
 def test_a_client_reaches_only_the_folders_that_the_server_was_given(client, tmp_path):
     given, secret = tmp_path / "given", tmp_path / "secret"
     for folder in (given, secret):

@@ -399,6 +399,8 @@ ELSEWHERE = {
     "test_a_stalled_subscriber": ["Messages kept for a subscriber that is behind"],
     "it_says_what_it_lacks_and_outlives": ["A reading that the twin takes"],
     "a_record_over_a_gibibyte": ["One MCAP record, chunk or unpacked message"],
+    "odometry_over_30_mps": ["A speed in the odometry that a pilot reads"],
+    "test_too_long_a_frame_from_the_server": ["A server's frame"],
     "a_topic_too_many": ["Topics in a bag that Headland writes"],
     "test_a_bad_frame_closes_only": [
         "A client's first frame; its later ones",

@@ -217,7 +217,7 @@ def test_too_long_a_topic_is_refused_and_a_request_for_one_does_not_end_the_node
     assert node.output().count("at most 247 characters") == 2
 
 
-def test_spawning_over_and_over_or_past_a_limit_leaves_nothing_behind(client):
+def test_spawning_over_and_over_or_past_a_limit_does_no_harm(client):
     client.start({"options": scenario(client.folder), "start_paused": True})
     robot = yaml.safe_dump({"model": "cnrbot", "sensors": NO_IMAGING})
     for name in ["guest", "g" * 100, "guest", "guest"]:
@@ -233,10 +233,21 @@ def test_spawning_over_and_over_or_past_a_limit_leaves_nothing_behind(client):
     assert names(client) == ["cnrbot"]
     assert state_of(client, "cnrbot").pose.position.y == pytest.approx(0, abs=0.01)
     client.until(lambda: not client.publishers(f"/guest{ODOMETRY}"))
+    assert client.node.count_subscribers("/guest/controls/drive") <= 1
+    spawn(client, "guest", at(0, 3), resource_string=robot)
+    client.listen("/guest/controls/command")
+    driver = client.publisher(AckermannDriveStamped, "/guest/controls/drive")
+
+    def drive():
+        driver.publish(AckermannDriveStamped(drive=AckermannDrive(speed=0.5)))
+        step(client, 20)
+
+    heard = client.received["/guest/controls/command"]
+    client.until(lambda: any(it.speed_mps == 0.5 for it in heard), drive)
 
     # YAML can spell a zero byte, which a refusal then quotes.
     zero = r'{"wid\0th": 1}'
-    refusal = spawn(client, "ball", at(0, 3), codes.RESOURCE_PARSE_ERROR, resource_string=zero)
+    refusal = spawn(client, "ball", at(0, 6), codes.RESOURCE_PARSE_ERROR, resource_string=zero)
     assert "wid" in refusal.result.error_message
     assert "wid" in client.call(InjectFault, "inject_fault", options=zero).message
 

@@ -24,17 +24,21 @@ pub(super) fn qos(wish: &Wish) -> QosProfile {
 #[derive(Default)]
 pub(super) struct Inputs {
     fixed: Vec<(Wish, Subscription)>,
+    /// No longer wished for. r2r ends a subscription only at a message, so a silent one is kept for
+    /// reuse. Otherwise a robot that is spawned over and over would add three each time.
+    spare: Vec<(Wish, Subscription)>,
     any_twist: AnyTwist,
     /// The last message was one of `any_twist`'s, so the next is likely to be.
     twist_spoke: bool,
 }
 
 impl Inputs {
-    /// Keeps the subscriptions that are still wished for. r2r ends each other one at its next message.
+    /// Keeps the subscriptions that are still wished for.
     pub(super) fn set_topics(&mut self, ros: &mut Ros, wishes: Vec<Wish>) -> Result<()> {
         let (twists, fixed): (Vec<_>, Vec<_>) =
             wishes.into_iter().partition(|it| it.may_be_stamped);
-        self.fixed.retain(|(wish, _)| fixed.contains(wish));
+        self.spare.append(&mut self.fixed);
+        self.fixed.extend(self.spare.extract_if(.., |(wish, _)| fixed.contains(wish)));
         for wish in fixed {
             if self.fixed.iter().all(|(known, _)| *known != wish) {
                 let schema =
@@ -66,6 +70,7 @@ impl Inputs {
                 if self.twist_spoke { std::mem::take(&mut timeout) } else { Duration::ZERO };
             let has_twist = self.any_twist.receive(ros, twist_timeout, take);
             ros.spin(if has_twist { Duration::ZERO } else { std::mem::take(&mut timeout) });
+            self.spare.retain_mut(|(_, subscription)| subscription.pop(ros).is_none());
             let mut has_fixed = false;
             for (wish, subscription) in &mut self.fixed {
                 if let Some(message) = subscription.pop(ros) {

@@ -178,3 +178,16 @@ fn damaged_messages_never_give_a_panic_or_a_command_that_is_not_finite() {
         assert!(twist.linear.x.is_finite() && twist.angular.z.is_finite(), "case {case}");
     }
 }
+
+#[test]
+fn odometry_over_30_mps_counts_as_silence() {
+    const LATER: i64 = 1_000_000_000;
+    for (speed_mps, lacking) in [(30.0, Input::Imu), (30.1, Input::Odometry)] {
+        let mut autopilot = standing(Pilot::RowFollowing(RowFollowing::default()));
+        let mut odometry = Odometry { header: Header::new(LATER, "odom"), ..Default::default() };
+        odometry.twist.twist.linear.x = speed_mps;
+        autopilot.observe(LATER, &odometry.into());
+        autopilot.command(LATER);
+        assert_eq!(autopilot.status(), Status::Waiting(lacking));
+    }
+}
