@@ -14,13 +14,13 @@ use headland_model::world::World;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::Result;
 use crate::context::Context;
 use crate::pose::PoseFile;
-use crate::robot::{Assembly, RobotFile};
+use crate::robot::{Assembly, RobotFile, buried_m};
 use crate::sensors::Rigger;
 use crate::source::Kind;
 use crate::yaml::{Located, Node, keys_of};
+use crate::{Result, soil};
 
 /// How far outside the rows a robot stands, before it enters an alley.
 pub const HEADLAND_M: f64 = 3.0;
@@ -69,13 +69,12 @@ impl Stage<'_> {
         earlier: &[Actor],
         context: &mut Context,
     ) -> Result<Actor> {
-        let entry = &if entry.is_scalar() { entry.clone().under("model") } else { entry.clone() };
+        let entry = &entry.or_under("model");
         let (file, changes) = entry.split::<ActorFile>(keys_of::<RobotFile>())?;
         if file.pilot.is_some() && !file.commands.is_empty() {
             return Err(entry.at("pilot").error("a robot has `commands` or a `pilot`, not both"));
         }
-        let usual = changes.get("urdf").is_none().then(|| Node::scalar("polibot", &entry.place));
-        let model = file.model.clone().or(usual).unwrap_or_else(|| Node::empty(&entry.place));
+        let model = model_of(entry);
         let mut document = Kind::Robot.resolve(&model, context)?.overlaid(&changes)?;
         if let Some(controllers) = &self.controllers {
             document = document.overlaid(controllers)?;
@@ -104,20 +103,42 @@ impl Stage<'_> {
         let fidelity = file.fidelity.or(assembly.file.fidelity).unwrap_or_default();
         if fidelity == Fidelity::Follow {
             file.follow.check().map_err(|cause| entry.at("follow").error(cause))?;
+        } else if let Some(follow) = entry.get("follow") {
+            context.warn(follow, "`follow` does nothing without `fidelity: follow`");
         }
-        Ok(Actor {
+        let start = match self.start(file.pose.as_ref(), earlier.len(), entry)? {
+            Start::Released(pose) if !fidelity.has_forces() => Start::OnGround {
+                at_m: pose.translation.truncate(),
+                yaw_rad: PoseFile::of(pose).yaw_deg.to_radians(),
+            },
+            start => start,
+        };
+        let mut actor = Actor {
             name,
             is_namespaced: self.is_fleet,
             follow: Follow { bag: context.bag(entry.at("follow"))?, ..file.follow },
             forward_commands_to: file.forward_commands_to,
             fidelity,
-            start: self.start(file.pose.as_ref(), earlier.len(), entry)?,
+            start,
             sensors,
             commands: commands(&file.commands)?,
             pilot: file.pilot,
             twist_topic: assembly.file.command_topic.clone().or(hinted_topic),
-            robot: Arc::new(assembly.finish()?),
-        })
+            robot: Arc::new(assembly.finish(context)?),
+        };
+        if let Start::Released(pose) = &mut actor.start
+            && let Some(lift_m) = buried_m(&actor.robot, *pose, &self.world.relief)
+        {
+            pose.translation.z += lift_m;
+            let cause = format!(
+                "`z_m` is the base's height, and puts `{}` {lift_m:.2} m into the ground, so it \
+                 starts that much higher; leave `z_m` out to set it down",
+                actor.name
+            );
+            context.warn(entry.at("pose"), cause);
+        }
+        soil::check_footprint(&actor, self.world, entry)?;
+        Ok(actor)
     }
 
     fn check_soils(&self, drive: &Drive, name: &str) -> std::result::Result<(), String> {
@@ -196,6 +217,15 @@ impl Stage<'_> {
         let at_m = first.start_m + across_m * (lanes + 0.5) - along * (HEADLAND_M + behind_m);
         Start::OnGround { at_m, yaw_rad: along.to_angle() }
     }
+}
+
+/// What an entry's own keys are laid over: Polibot, unless they describe a robot by themselves.
+pub(crate) fn model_of(entry: &Node) -> Node {
+    let usual = || match entry.get("urdf").or(entry.get("drive.gauge_m")) {
+        Some(_) => Node::empty(&entry.place),
+        None => Node::scalar("polibot", &entry.place),
+    };
+    entry.get("model").cloned().unwrap_or_else(usual)
 }
 
 /// Whether a name can be part of a ROS topic's.

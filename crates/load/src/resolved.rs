@@ -41,8 +41,7 @@ pub(crate) fn of(document: &Node) -> Result<Resolved> {
 
     for (index, entry) in document.get("robots").map(Node::children).unwrap_or_default() {
         let entry = entry.or_under("model");
-        let usual = entry.get("urdf").is_none().then(|| Node::scalar("polibot", &entry.place));
-        let model = entry.get("model").cloned().or(usual).unwrap_or(Node::empty(&entry.place));
+        let model = crate::actor::model_of(&entry);
         let robot = Kind::Robot.resolve(&model, &context)?.overlaid(&entry)?;
         resolved.add(&format!("robots.{index}"), &robot);
         let description = robot.get("urdf").and_then(|it| source::text_of(it, &context).ok());

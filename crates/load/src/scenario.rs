@@ -19,7 +19,7 @@ use crate::context::Context;
 use crate::loader::{self, Built};
 use crate::robot::RobotFile;
 use crate::schema::{Both, Named};
-use crate::soil::{self, SoilFile};
+use crate::soil::SoilFile;
 use crate::source::{self, Kind};
 use crate::world::{TerrainFile, WorldFile};
 use crate::yaml::{Located, Node, Place, choices, keys_of};
@@ -79,7 +79,7 @@ pub(crate) fn kind(source: &str) -> Result<Kind> {
                 format!("there is no file or scenario {}", choices(source, names)),
             ))
         }
-        _ => source::read(path).map(|document| kind_of(&document)),
+        _ => source::read(path).map(|document| kind_of(&document, source::MAX_BASES)),
     }
 }
 
@@ -96,8 +96,8 @@ pub(crate) fn document(source: &str) -> Result<Node> {
     }
 }
 
-/// Tells a file's kind by keys that only that kind has.
-fn kind_of(document: &Node) -> Kind {
+/// Tells a file's kind by keys that only that kind has, or else by as many as `bases` files below it.
+fn kind_of(document: &Node, bases: usize) -> Kind {
     let has = |keys: &[&str]| document.keys().any(|key| keys.contains(&key));
     let base = document.get("base").and_then(|base| base.text().ok());
     let is_based_on = |kind: Kind| kind.names().any(|name| Some(name) == base);
@@ -112,7 +112,13 @@ fn kind_of(document: &Node) -> Kind {
         () if has_own(keys_of::<RobotFile>()) || is_based_on(Kind::Robot) => Kind::Robot,
         () if has_own(keys_of::<SoilFile>()) || is_based_on(Kind::Soil) => Kind::Soil,
         () if has(&["kind"]) || is_based_on(Kind::Sensor) => Kind::Sensor,
-        () if has_own(keys_of::<WorldFile>()) || has(&["base"]) => Kind::World,
+        () if has_own(keys_of::<WorldFile>()) => Kind::World,
+        () if has(&["base"]) => {
+            let path = base.filter(|_| bases > 0).map(|base| document.place.folder().join(base));
+            let below = path.and_then(|path| source::read(&path).ok());
+            let kind = below.map(|below| kind_of(&below, bases - 1));
+            kind.filter(|kind| *kind != Kind::Scenario).unwrap_or(Kind::World)
+        }
         () => Kind::Scenario,
     }
 }
@@ -177,9 +183,7 @@ pub(crate) fn load(
         Stage { world: &world, rates: &settings.rates, step_rate_hz, is_fleet, controllers };
     let mut actors: Vec<Actor> = Vec::new();
     for entry in &file.robots {
-        let actor = stage.actor(entry, &actors, &mut context)?;
-        soil::check_footprint(&actor, &world, entry)?;
-        actors.push(actor);
+        actors.push(stage.actor(entry, &actors, &mut context)?);
     }
     check_frames(&settings, &actors, &document, &mut context)?;
     for fault in &file.faults {

@@ -9,7 +9,7 @@ use crate::yaml::{Node, Place, choices};
 
 /// Each path in the repository, with its text.
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
-const MAX_BASES: usize = 20;
+pub(crate) const MAX_BASES: usize = 20;
 
 /// What a file describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +67,9 @@ impl Kind {
         }
         let path = context.path(name).map_err(|error| match text.contains(['.', '/']) {
             true => error,
+            false if self == Kind::Soil && text == "rigid" => {
+                name.error("`rigid` has no figures to change; set `terrain.friction`")
+            }
             false => {
                 let names = self.names().chain((self == Kind::Soil).then_some("rigid"));
                 name.error(format!("there is no {} {}", self.noun(), choices(text, names)))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use headland_formats::{Error, sdf, text};
 use headland_model::edit::Edit;
 use headland_model::geometry::Pose;
-use headland_model::scenario::{Actor, Model, Start};
+use headland_model::scenario::Model;
 use headland_model::time::seconds;
 use headland_model::world::Object;
 use serde::{Deserialize, Serialize};
@@ -98,12 +98,7 @@ impl Spawn<'_> {
         let placed = Node::of(&json!({"name": self.name, "pose": pose}), &entry.place);
         let (rates, step_rate_hz) = (&model.settings.rates, 1.0 / seconds(model.step));
         let stage = Stage { world, rates, step_rate_hz, is_fleet: true, controllers: None };
-        let mut actor: Actor = stage.actor(&entry.clone().overlaid(&placed)?, &[], context)?;
-        crate::soil::check_footprint(&actor, world, &entry)?;
-        if !actor.fidelity.has_forces() {
-            let yaw_rad = pose.yaw_deg.to_radians();
-            actor.start = Start::OnGround { at_m: at_m.truncate(), yaw_rad };
-        }
+        let actor = stage.actor(&entry.clone().overlaid(&placed)?, &[], context)?;
         Ok(Edit::AddRobot(Box::new(actor)))
     }
 

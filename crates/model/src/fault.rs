@@ -46,7 +46,7 @@ crate::bound!(delay, "over 0 and at most 10", |x| x > 0.0 && x <= 10.0);
 pub enum FaultKind {
     /// The sensor publishes nothing.
     Dropout,
-    /// The sensor repeats its last sample under new stamps.
+    /// The sensor repeats the first sample of the fault under new stamps.
     Freeze,
     Bias,
     Noise,

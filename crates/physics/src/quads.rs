@@ -85,7 +85,7 @@ pub(crate) fn exp_m1<S: Simd>(x: Quad<S>) -> Quad<S> {
     scale * rest + (scale - 1.0)
 }
 
-/// xⁿ for a normal x > 0 and n from 0 to 2, to one part in 10¹⁰.
+/// xⁿ for a normal x > 0 and n from 0 to 3, to one part in 10¹⁰.
 #[inline(always)]
 pub(crate) fn pow<S: Simd>(x: Quad<S>, n: f64) -> Quad<S> {
     // x = 2ᵉ m with m between √½ and √2, and ln m = 2 artanh s.
@@ -146,7 +146,7 @@ mod tests {
     fn powers_and_exponentials_are_within_their_stated_error() {
         let (simd, mut draws) = (Fallback::new(), Stream::new(1).at(0));
         for _ in 0..20_000 {
-            let (x, n) = (draws.between(-40.0, 6.0).exp(), draws.between(0.0, 2.0));
+            let (x, n) = (draws.between(-40.0, 6.0).exp(), draws.between(0.0, 3.0));
             assert!((pow(splat(simd, x), n)[0] / x.powf(n) - 1.0).abs() < 1e-10, "{x}^{n}");
             assert!((exp_m1(splat(simd, -x))[0] / (-x).exp_m1() - 1.0).abs() < 1e-10, "{x}");
         }

@@ -96,3 +96,7 @@ pub(super) fn joint_named(tree: &Tree, name: &str, node: &Node) -> Result<usize>
 pub(super) fn joints_named(tree: &Tree, nodes: &[Node]) -> Result<Vec<usize>> {
     nodes.iter().map(|node| joint_named(tree, node.text()?, node)).collect()
 }
+
+pub(crate) fn free_link_name(tree: &Tree, wish: &str) -> String {
+    crate::actor::free_name(wish, |name| tree.link_named(name).is_some())
+}

@@ -96,8 +96,7 @@ pub(super) fn turn_upright(urdf: &mut Urdf, file: &RobotFile) -> Option<&'static
         let rotation =
             DQuat::from_mat3(&DMat3::from_cols(forward, up.cross(forward), up)).inverse();
         let mut turned = urdf.clone();
-        let name =
-            crate::actor::free_name("base_upright", |name| urdf.tree.link_named(name).is_some());
+        let name = super::free_link_name(&urdf.tree, "base_upright");
         turned.add_root(&name, Pose::from_rotation(rotation));
         stands_on_wheels(&turned, file).then(|| *urdf = turned).map(|()| words)
     })

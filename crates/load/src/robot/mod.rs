@@ -10,13 +10,14 @@ mod wheels;
 
 use headland_formats::urdf::{Urdf, hints};
 use headland_model::geometry::{Bounds, DVec3, Pose};
+use headland_model::relief::Relief;
 use headland_model::robot::{Drive, DriveKind, Robot, Spring, Track, Wheel};
 use headland_model::tree::{Inertial, Joint};
 
 use crate::Result;
 use crate::context::Context;
 use crate::yaml::Node;
-pub(crate) use anatomy::{Anatomy, link_named};
+pub(crate) use anatomy::{Anatomy, free_link_name, link_named};
 use file::KindFile;
 pub(crate) use file::RobotFile;
 use power::Scale;
@@ -84,6 +85,7 @@ impl Assembly {
                 urdf.tree.links[*link].name
             ));
         }
+        warn_of_gear(&file, &drive, document, context);
         let mut assembly = Assembly {
             name: name.to_owned(),
             file,
@@ -120,17 +122,23 @@ impl Assembly {
                 a.size_m().element_product().total_cmp(&b.size_m().element_product())
             });
             let at_m = largest.map_or(DVec3::ZERO, |deck| deck.centre_m().with_z(deck.max_m.z));
-            let name = crate::actor::free_name("payload", |name| {
-                self.urdf.tree.link_named(name).is_some()
-            });
+            let name = free_link_name(&self.urdf.tree, "payload");
             let link = self.add_frame(&name, 0, Pose::from_translation(at_m));
             self.urdf.tree.links[link].inertial = Inertial { mass_kg, ..Inertial::default() };
         }
     }
 
-    pub(crate) fn finish(self) -> Result<Robot> {
+    pub(crate) fn finish(self, context: &mut Context) -> Result<Robot> {
+        let battery = self.scale.battery(&self.drive, self.file.battery.as_ref())?;
+        if let Some(given) = &self.file.battery
+            && battery.nominal_voltage_v > battery.full_voltage_v
+        {
+            let cause = "`nominal_voltage_v` is over `full_voltage_v`, so the motors fall short of \
+                their speed; change the battery's other voltages too";
+            context.warn(given, cause);
+        }
         Ok(Robot {
-            battery: self.scale.battery(&self.drive, self.file.battery.as_ref())?,
+            battery,
             tuning: self.scale.tuning(&self.drive, self.file.controllers.as_ref())?,
             description: self.urdf.xml(),
             tree: self.urdf.tree,
@@ -234,18 +242,50 @@ fn running_gear(
     gear.map_err(|cause| place.error(cause))
 }
 
+/// Of keys that do nothing on this robot, and of tracks that cannot steer it.
+fn warn_of_gear(file: &RobotFile, drive: &Drive, document: &Node, context: &mut Context) {
+    let tracks = &file.drive.tracks;
+    let (is_spelt_out, per_track) = (!tracks.is_empty(), "each of `drive.tracks` has its own");
+    let has_grousers = is_spelt_out && tracks.iter().all(|it| it.grouser_height_m.is_some());
+    for (key, is_idle, cause) in [
+        ("drive.width_m", is_spelt_out, per_track),
+        ("drive.wheel_radius_m", is_spelt_out, per_track),
+        ("drive.grouser_height_m", has_grousers, per_track),
+        ("drive.gauge_m", file.urdf.is_some(), "the URDF says where the two sides are"),
+    ] {
+        if let Some(node) = document.get(key).filter(|_| is_idle) {
+            context.warn(node, format!("`{key}` is ignored: {cause}"));
+        }
+    }
+    for (index, (given, track)) in tracks.iter().zip(&drive.tracks).enumerate() {
+        if drive.tracks[..index].iter().any(|earlier| earlier.sprocket == track.sprocket) {
+            context
+                .warn(&given.node, "a second track has this sprocket, so the robot cannot steer");
+        }
+    }
+}
+
+/// Each wheel and roller: its link, its centre in that link, and its radius.
+fn discs(drive: &Drive) -> impl Iterator<Item = (usize, DVec3, f64)> {
+    let wheels = drive.wheels.iter().map(|it| (it.link, it.centre_m, it.radius_m));
+    let rollers = drive.tracks.iter().flat_map(|track| &track.rollers);
+    wheels.chain(rollers.map(|it| (it.link, it.centre_m, it.radius_m)))
+}
+
+/// How deep this pose puts the wheels or rollers into the ground, if enough to throw the robot up.
+pub(crate) fn buried_m(robot: &Robot, world_from_base: Pose, relief: &Relief) -> Option<f64> {
+    const HARMLESS_M: f64 = 0.01;
+    let poses = robot.tree.root_from_links(|_| 0.0);
+    let depths_m = discs(&robot.drive).map(|(link, centre_m, radius_m)| {
+        let at_m = world_from_base * poses[link] * centre_m;
+        relief.height_m(at_m.truncate()) + radius_m - at_m.z
+    });
+    depths_m.reduce(f64::max).filter(|depth_m| *depth_m > HARMLESS_M)
+}
+
 /// The height of the ground under the running gear, and the smallest radius in it.
 fn footing(anatomy: &Anatomy, drive: &Drive) -> (f64, f64) {
-    let wheels = drive.wheels.iter().map(|wheel| (wheel.link, wheel.centre_m, wheel.radius_m));
-    let rollers = drive
-        .tracks
-        .iter()
-        .flat_map(|track| &track.rollers)
-        .map(|it| (it.link, it.centre_m, it.radius_m));
-    wheels.chain(rollers).fold(
-        (f64::MAX, f64::MAX),
-        |(ground_m, least_m), (link, centre_m, radius_m)| {
-            (ground_m.min((anatomy.poses[link] * centre_m).z - radius_m), least_m.min(radius_m))
-        },
-    )
+    discs(drive).fold((f64::MAX, f64::MAX), |(ground_m, least_m), (link, centre_m, radius_m)| {
+        (ground_m.min((anatomy.poses[link] * centre_m).z - radius_m), least_m.min(radius_m))
+    })
 }

@@ -55,6 +55,14 @@ pub(super) fn spelt_out(
             .at("rollers")
             .error("`rollers` lists two or more, from the front to the rear"));
     }
+    let centre_m = |roller: &Roller| (poses[roller.link] * roller.centre_m).with_y(0.0);
+    for (one, next) in rollers.iter().zip(rollers.iter().cycle().skip(1)) {
+        if centre_m(one).distance(centre_m(next)) <= (one.radius_m - next.radius_m).abs() {
+            let [one, next] = [one, next].map(|roller| &tree.links[roller.link].name);
+            let cause = format!("of the rollers `{one}` and `{next}`, one lies within the other");
+            return Err(file.node.at("rollers").error(cause));
+        }
+    }
     let sprocket = joint_named(tree, file.sprocket.text()?, &file.sprocket)?;
     let as_roller = rollers.iter().find(|roller| roller.link == sprocket);
     let as_roller = as_roller
@@ -157,9 +165,7 @@ pub(super) fn from_links(
             link,
             link_from_root * Pose::from_translation(rear_m),
         );
-        let sprocket = crate::actor::free_name(&format!("{name}_sprocket"), |name| {
-            urdf.tree.link_named(name).is_some()
-        });
+        let sprocket = super::free_link_name(&urdf.tree, &format!("{name}_sprocket"));
         let sprocket =
             urdf.add_link(&sprocket, Joint { kind: JointKind::Revolute, axis: DVec3::Y, ..axle });
         urdf.tree.links[link].colliders.clear();

@@ -8,7 +8,7 @@ use headland_model::sensor::imaging::Optics;
 use serde_json::{Value, json};
 
 use crate::actor::free_name;
-use crate::robot::Assembly;
+use crate::robot::{Assembly, free_link_name};
 
 /// The first of each kind is named after its kind. Every robot has wheel odometry.
 pub(super) fn entries(assembly: &mut Assembly, step_rate_hz: f64) -> Vec<(String, Value)> {
@@ -70,7 +70,7 @@ fn frames(hint: &SensorHint, name: &str, assembly: &mut Assembly) -> (String, Op
     let frame = stated(sensor).filter(|_| !is_camera).unwrap_or_else(|| {
         match is_same(poses[hint.link], sensor) {
             true => tree.links[hint.link].name.clone(),
-            false => free_name(&format!("{name}_frame"), |name| tree.link_named(name).is_some()),
+            false => free_link_name(tree, &format!("{name}_frame")),
         }
     });
     if tree.link_named(&frame).is_none() {

@@ -137,6 +137,11 @@ impl Rigger<'_> {
         let mut entries = assembly.file.sensors.clone();
         entries.retain(|name, _| document.at("sensors").get(name).is_some() || name.contains('.'));
         for (name, mut hint) in hinted::entries(assembly, self.step_rate_hz) {
+            let listed = document.at("sensors");
+            if listed.keys().any(|key| key == name) && !entries.contains_key(&name) {
+                // It is set to null.
+                continue;
+            }
             let place = &document.at("urdf").place;
             let given = entries.remove(&name).unwrap_or_else(|| Node::empty(place));
             if let (Some(_), Some(keys)) = (given.get("preset"), hint.as_object_mut()) {

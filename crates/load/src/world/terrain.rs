@@ -34,7 +34,7 @@ bound!(cell, "from 0.002 to 0.5", |x| (0.002..=0.5).contains(&x));
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct TerrainFile {
-    /// Centred on the origin. By default 100 m each way, or as much as holds the world.
+    /// Centred on the origin. By default 100 × 100 m, or as much as holds the world.
     #[serde(deserialize_with = "size")]
     pub size_m: Option<[f64; 2]>,
     /// Rises towards +x.

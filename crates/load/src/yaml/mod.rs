@@ -232,7 +232,9 @@ pub(crate) fn choices<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) 
     let likeness = |known: &&str| {
         strsim::jaro_winkler(&typed, known) + strsim::normalized_damerau_levenshtein(&typed, known)
     };
-    let near = known.iter().copied().filter(|known| strsim::jaro_winkler(&typed, known) > 0.75);
+    let starts_alike = |known: &str| typed.get(..3).is_some_and(|start| known.starts_with(start));
+    let is_near = |known: &&str| strsim::jaro_winkler(&typed, known) > 0.75 || starts_alike(known);
+    let near = known.iter().copied().filter(is_near);
     match near.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(nearest) => {
             format!("{}; did you mean `{nearest}`? Known: {}", quoted(name), known.join(", "))

@@ -129,7 +129,8 @@ impl Controller {
         let steering = self.yaw_rate.effort(steering, measured.yaw_rate_radps, tick.period_s);
         for (index, unit) in tick.driven() {
             let wanted_mps = self.speed.setpoint - self.yaw_rate.setpoint * unit.at_m.y;
-            tick.roll(index, unit, throttle - steering * unit.at_m.y.signum(), wanted_mps);
+            let side = (unit.at_m.y - tick.layout.middle_m).signum();
+            tick.roll(index, unit, throttle - steering * side, wanted_mps);
         }
         (self.efforts.throttle, self.efforts.steering) = (throttle, steering);
     }

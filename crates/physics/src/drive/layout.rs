@@ -16,6 +16,8 @@ pub(crate) struct Layout {
     /// The tracks, and every wheel but the casters.
     pub(crate) units: Vec<Unit>,
     pub(crate) size: GearSize,
+    /// How far to the left of the base lies the line between the two sides.
+    pub(super) middle_m: f64,
     /// How far ahead of the base lies the axle, real or not, that never moves sideways.
     pivot_m: f64,
     /// From that axle to the front wheels; for skid steering, the length of the contact.
@@ -109,9 +111,12 @@ impl Layout {
         let rear_m = contacts_m.iter().copied().fold(f64::INFINITY, f64::min);
         let middle =
             |chosen: fn(&&Unit) -> bool| mean(units.iter().filter(chosen).map(|unit| unit.at_m)).x;
+        let sides_m = || units.iter().map(|unit| unit.at_m.y);
+        let (left_m, right_m) =
+            (sides_m().fold(f64::MIN, f64::max), sides_m().fold(f64::MAX, f64::min));
+        let gauge_m = left_m - right_m;
         let (pivot_m, wheelbase_m) = match drive.kind {
             DriveKind::SkidSteer => {
-                let gauge_m = 2.0 * units.iter().map(|unit| unit.at_m.y.abs()).fold(0.0, f64::max);
                 (middle(|unit| unit.is_driven), (front_m - rear_m).max(gauge_m / 2.0))
             }
             _ if units.iter().any(|unit| unit.steering.is_none()) => {
@@ -124,17 +129,17 @@ impl Layout {
             DriveKind::Ackermann => (rear_m, front_m - rear_m),
             DriveKind::FourWheelSteering => (front_m.midpoint(rear_m), (front_m - rear_m) / 2.0),
         };
-        let sides_m = || units.iter().map(|unit| unit.at_m.y);
         let driven = units.iter().filter(|unit| unit.is_driven);
         let size = GearSize {
             radius_m: mean(driven.map(|unit| DVec2::X * unit.radius_m.abs())).x,
-            gauge_m: sides_m().fold(f64::MIN, f64::max) - sides_m().fold(f64::MAX, f64::min),
+            gauge_m,
             wheelbase_m: front_m - rear_m,
         };
         Layout {
             kind: drive.kind,
             size,
             units,
+            middle_m: left_m.midpoint(right_m),
             pivot_m,
             wheelbase_m,
             max_speed_mps: drive.max_speed_mps,

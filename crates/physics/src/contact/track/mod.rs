@@ -140,7 +140,7 @@ impl Track {
         let divisions = (0..=last).map(|index| {
             let [before, after] = lower_normals(&belt, index, last);
             let corners = (wrap_rad(before, after) / MAX_CORNER_RAD).ceil().max(1.0);
-            let facets = (belt.span_m(index) / run_m * FACETS_PER_RUN).ceil();
+            let facets = (belt.span_m(index) / run_m * FACETS_PER_RUN).ceil().max(1.0);
             (corners as usize, if index == last { 1 } else { facets as usize })
         });
         let bottoms_m =

@@ -1,0 +1,137 @@
+"""Slips that users make in a scenario. Each is refused, warned of, or does what was meant."""
+
+import json
+
+import pytest
+import yaml
+from foreign_bag import message, write_bag
+from support import NO_IMAGING, ROOT, headland, read_bag, run, write_scenario
+
+ROVER = str(ROOT / "examples/gazebo/rover.urdf.xacro")
+
+
+def check(*changes, file="flat", status=0):
+    result = headland("check", file, "--json", *(f"--set={it}" for it in changes), status=status)
+    return result.stderr if status else json.loads(result.stdout)
+
+
+@pytest.mark.parametrize(
+    ("change", "warning"),
+    [
+        ("robots.0.drive.width_m=0.4", "`drive.width_m` is ignored"),
+        ("robots.0.drive.wheel_radius_m=0.4", "`drive.wheel_radius_m` is ignored"),
+        ("robots.0.drive.grouser_height_m=0.05", "`drive.grouser_height_m` is ignored"),
+        ("robots.0={model: cnrbot, drive: {gauge_m: 2}}", "`drive.gauge_m` is ignored"),
+        ("robots.0.battery.nominal_voltage_v=48", "is over `full_voltage_v`"),
+        ("robots.0.follow.odometry_topic=/odom", "without `fidelity: follow`"),
+        (
+            "world.objects=[&a {name: a, sphere: {radius_m: 1}, pose: {x_m: 9}}, *a]",
+            "second object",
+        ),
+    ],
+)
+def test_a_key_that_would_not_do_what_was_meant_gives_a_warning(change, warning):
+    (found,) = check(change)["warnings"]
+    assert warning in found
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("robots.0.drive.tracks.0.rollers.1.radius_m=0.62", "one lies within the other"),
+        ("world.terrain.soil={base: rigid}", "set `terrain.friction`"),
+    ],
+)
+def test_what_cannot_be_built_is_refused(change, cause):
+    assert cause in check(change, status=2)
+
+
+def test_two_tracks_on_one_sprocket_give_a_warning():
+    left = yaml.safe_load((ROOT / "config/robots/polibot.yaml").read_text())["drive"]["tracks"][0]
+    (warning,) = check(f"robots.0.drive.tracks={json.dumps([left, left])}")["warnings"]
+    assert "a second track has this sprocket" in warning
+
+
+@pytest.mark.parametrize("model", ["polibot", "cnrbot"])
+@pytest.mark.parametrize(("fidelity", "z_m"), [("full", 0), ("kinematic", 1)])
+def test_a_height_meant_for_the_ground_throws_no_robot(tmp_path, model, fidelity, z_m):
+    robot = {"model": model, "fidelity": fidelity, "sensors": NO_IMAGING}
+    robots = [robot | {"pose": {"z_m": z_m}}, robot | {"pose": {"y_m": 5}}]
+    result = run(write_scenario(tmp_path, world="flat", duration_s=2, robots=robots))
+    placed, standing = result["robots"]
+    assert placed["distance_m"] < 0.1
+    assert placed["pose"]["z_m"] == pytest.approx(standing["pose"]["z_m"], abs=0.01)
+    assert any("into the ground" in it for it in result["warnings"]) == (fidelity == "full")
+
+
+def test_a_skid_steered_robot_turns_wherever_its_root_lies(tmp_path):
+    def yaw_deg(middle_m):
+        hull = f"<origin xyz='0 {middle_m} 0'/><geometry><box size='0.6 0.4 0.1'/></geometry>"
+        wheel = (
+            "<origin rpy='1.5708 0 0'/><geometry><cylinder radius='0.1' length='0.05'/></geometry>"
+        )
+        parts = [f"<link name='base'><collision>{hull}</collision></link>"]
+        for index, (x_m, y_m) in enumerate((x, y) for x in (-0.2, 0.2) for y in (-0.3, 0.3)):
+            parts.append(
+                f"<link name='w{index}'><collision>{wheel}</collision></link>"
+                f"<joint name='j{index}' type='continuous'><parent link='base'/>"
+                f"<child link='w{index}'/><origin xyz='{x_m} {middle_m + y_m} 0'/>"
+                "<axis xyz='0 1 0'/></joint>"
+            )
+        (tmp_path / "r.urdf").write_text(f"<robot name='r'>{''.join(parts)}</robot>")
+        robots = [{"model": "r.urdf", "commands": [{"speed_mps": 0.3, "yaw_rate_radps": 0.5}]}]
+        scenario = write_scenario(tmp_path, world="flat", duration_s=4, robots=robots)
+        return run(scenario)["robots"][0]["pose"]["yaw_deg"]
+
+    assert yaw_deg(0) > 45
+    assert yaw_deg(0.35) == pytest.approx(yaw_deg(0), rel=0.1)
+
+
+def test_a_drive_alone_is_a_box_on_wheels_in_a_scenario_too(tmp_path):
+    robots = [{"drive": {"kind": "skid_steer", "wheel_radius_m": 0.3, "gauge_m": 1.08}}]
+    (robot,) = check(file=write_scenario(tmp_path, world="flat", robots=robots))["robots"]
+    assert [wheel["radius_m"] for wheel in robot["wheels"]] == [0.3] * 4
+
+
+def test_a_sensor_that_is_only_turned_keeps_its_usual_place(tmp_path):
+    def mount(name, camera):
+        drive = {"wheel_radius_m": 0.3, "gauge_m": 1}
+        robots = [{"drive": drive, "sensors": {"camera": camera}}]
+        scenario = write_scenario(tmp_path, world="flat", duration_s=0.01, robots=robots)
+        run(scenario, "--bag", tmp_path / name)
+        links = [it for _, tf in read_bag(tmp_path / name)["/tf_static"] for it in tf.transforms]
+        return next(it.transform for it in links if it.child_frame_id == "camera_link")
+
+    usual, turned = mount("usual", {}), mount("turned", {"pose": {"yaw_deg": 90}})
+    assert vars(turned.translation) == vars(usual.translation)
+    assert usual.translation.z > 0.3
+    assert turned.rotation.z == pytest.approx(0.5**0.5)
+
+
+def test_null_removes_a_sensor_of_a_gazebo_tag():
+    (robot,) = check("robots.0.sensors.lidar=null", file=ROVER)["robots"]
+    assert [it["name"] for it in robot["sensors"]] == ["imu", "wheel_odometry", "camera"]
+
+
+def test_a_file_is_of_the_kind_of_its_base(tmp_path):
+    (tmp_path / "a.yaml").write_text("{base: cnrbot, mass_kg: 90}")
+    (tmp_path / "b.yaml").write_text("{base: a.yaml}")
+    assert check(file=tmp_path / "b.yaml")["robots"][0]["mass_kg"] == pytest.approx(90)
+
+
+def test_check_shows_a_short_step_as_it_is():
+    assert "step_s: 0.00025" in headland("check", "vineyard", "--set", "step_s=0.00025").stdout
+
+
+def test_resuming_past_the_end_gives_a_warning(tmp_path):
+    run("flat", "--duration", 0.02, "--snapshot", tmp_path / "state")
+    (warning,) = run("flat", "--duration", 0.01, "--resume", tmp_path / "state")["warnings"]
+    assert "--duration counts from 0" in warning
+
+
+def test_a_bag_whose_stamps_are_on_another_clock_gives_a_warning(tmp_path):
+    records = [(tick / 10, "/imu", message("sensor_msgs/Imu")) for tick in range(3)]
+    sensors = {"imu": {"source": {"topic": "/imu", "bag": "real"}}} | NO_IMAGING
+    write_bag(tmp_path / "real", records)
+    scenario = write_scenario(tmp_path, world="flat", duration_s=0.3, robots=[{"sensors": sensors}])
+    assert sum("`restamp: true`" in it for it in run(scenario)["warnings"]) == 1
