@@ -139,6 +139,37 @@ def test_a_folder_that_another_version_began_goes_on_with_a_warning(whole, tmp_p
         assert len(journal(output)) == 3 * samples
 
 
+def test_an_edit_of_the_scenario_stops_a_sweep_before_it_mixes_results(tmp_path):
+    scenario, output = tmp_path / "field.yaml", tmp_path / "out"
+    scenario.write_text("world: flat")
+    file = write(tmp_path, scenario="field.yaml", samples=10**6)
+    command = ["headland", "sweep", file, "-o", output]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            while not journal(output):
+                assert process.poll() is None
+                time.sleep(0.01)
+            scenario.write_text("world: {base: flat, terrain: {slope_deg: 9}}")
+            assert "changed while the sweep ran" in process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert {json.loads(line)["status"] for line in journal(output)} <= {"passed", "missed"}
+
+
+def test_a_grid_of_fleets_has_every_robots_figures_and_a_built_in_name_repeats(tmp_path):
+    robot = {"model": "cnrbot", "fidelity": "kinematic"}
+    grid = {"robots": [[robot], [robot, robot]]}
+    keys = {"scenario": "flat", "set": {"duration_s": 0.1, "world_seed": 1}, "new_worlds": True}
+    (tmp_path / "flat").mkdir()
+    write(tmp_path / "flat", keys, grid=grid)
+    command = ["headland", "sweep", "flat/sweep.yaml"]
+    said = subprocess.run([*command, "--run", "0"], cwd=tmp_path, capture_output=True, text=True)
+    assert "headland run flat --set" in said.stdout
+    assert "`new_worlds` does nothing" in said.stderr
+    sweep(tmp_path / "flat/sweep.yaml", tmp_path / "out")
+    assert [row["robots.1.y_m"] != "" for row in table(tmp_path / "out")] == [False, True]
+
+
 def test_own_sds_come_from_the_files_and_any_run_repeats_alone(tmp_path):
     for name, cohesion_kpa in [("soft", 2), ("firm", 20)]:
         soil = {

@@ -18,7 +18,7 @@ use anyhow::Result;
 use headland_model::edit::Edit;
 use headland_model::hardware;
 use headland_model::scenario::Model;
-use headland_model::time::Nanos;
+use headland_model::time::{NANOS_PER_SECOND, Nanos};
 use headland_sim::{Simulation, StartError};
 
 pub use exit::{BadInput, exit_code, stop_on_signal};
@@ -30,6 +30,9 @@ pub use stamps::shift_stamps;
 pub use topic::Topic;
 
 use playback::Playback;
+
+/// Of a run without ROS whose scenario gives none.
+pub const DEFAULT_DURATION: Nanos = 60 * NANOS_PER_SECOND;
 
 /// One for each core that this process may use.
 pub fn default_threads() -> NonZeroUsize {

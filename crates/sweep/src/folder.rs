@@ -1,6 +1,7 @@
 //! The results folder. Each shard only appends to a journal of its own, a line for each run, so a
 //! kill costs no more than the runs under way. The table and the page are made from the journals.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -66,13 +67,15 @@ pub struct Folder {
     runs: u64,
     journal: File,
     /// When the folder was opened.
-    is_done: Vec<bool>,
+    done: BTreeSet<u64>,
+    /// Each run reads the scenario's files again.
+    files_are_unchanged: Box<dyn Fn() -> bool + Send + Sync>,
     /// The version of Headland that began the sweep.
     version: String,
 }
 
-/// Where a run's line starts: the journal's number, and the offset in it.
-type Place = Option<(u32, u64)>;
+/// Where each run's line starts: the journal's number, and the offset in it.
+type Places = BTreeMap<u64, (u32, u64)>;
 
 impl Folder {
     /// Makes the folder, or goes on with one that this same sweep began.
@@ -98,18 +101,28 @@ impl Folder {
             bail!(BadInput::new(format!("this sweep is already running in {}", path.display())));
         }
         end_torn_line(&mut journal).map_err(cannot)?;
-        let is_done = index(path, sweep.runs())?.1.iter().map(Option::is_some).collect();
-        Ok(Folder { path: path.into(), shard, runs: sweep.runs(), journal, is_done, version })
+        let done = index(path, sweep.runs())?.1.into_keys().collect();
+        Ok(Folder {
+            path: path.into(),
+            shard,
+            runs: sweep.runs(),
+            journal,
+            done,
+            files_are_unchanged: sweep.witness(),
+            version,
+        })
     }
 
     /// The runs of this shard that no journal had when the folder was opened.
     pub fn pending(&self) -> impl Iterator<Item = u64> + Send + use<> {
-        let is_done = self.is_done.clone();
+        let done = self.done.clone();
         let own = (self.shard.index..self.runs).step_by(self.shard.count as usize);
-        own.filter(move |&run| !is_done[run as usize])
+        own.filter(move |run| !done.contains(run))
     }
 
     pub fn add(&mut self, row: &Row) -> Result<()> {
+        let changed = "the scenario's files changed while the sweep ran; undo that to go on";
+        ensure!((self.files_are_unchanged)(), BadInput::new(changed));
         let line = serde_json::to_string(row)? + "\n";
         let stored = self.journal.write_all(line.as_bytes());
         stored.with_context(|| format!("cannot write to {}", self.path.display()))
@@ -123,7 +136,7 @@ impl Folder {
         let mut csv = Draft::create(&self.path.join("results.csv"))?;
         let (mut table, mut line) = (Table::new(sweep), Vec::new());
         csv.write(&table.csv_header())?;
-        for (journal, offset) in places.into_iter().flatten() {
+        for (journal, offset) in places.into_values() {
             // Opened anew for each line, as there may be more shards than a process can have open.
             let mut journal = BufReader::new(File::open(&journals[journal as usize])?);
             journal.seek(SeekFrom::Start(offset))?;
@@ -201,8 +214,8 @@ fn end_torn_line(journal: &mut File) -> std::io::Result<()> {
 }
 
 /// The journals, and each run's place in them. A line that is torn counts as not run.
-fn index(folder: &Path, runs: u64) -> Result<(Vec<PathBuf>, Vec<Place>)> {
-    let (mut journals, mut places, mut line) = (Vec::new(), vec![None; runs as usize], Vec::new());
+fn index(folder: &Path, runs: u64) -> Result<(Vec<PathBuf>, Places)> {
+    let (mut journals, mut places, mut line) = (Vec::new(), Places::new(), Vec::new());
     for entry in fs::read_dir(folder.join(JOURNALS))? {
         let path = entry?.path();
         if path.extension().is_none_or(|extension| extension != "jsonl") {
@@ -211,9 +224,9 @@ fn index(folder: &Path, runs: u64) -> Result<(Vec<PathBuf>, Vec<Place>)> {
         let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let (mut journal, mut offset) = (BufReader::new(file), 0);
         while journal.read_until(b'\n', &mut line)? > 0 {
-            let run = serde_json::from_slice::<Row>(&line).ok().map(|row| row.run as usize);
-            if let Some(place) = run.and_then(|run| places.get_mut(run)) {
-                *place = Some((journals.len() as u32, offset));
+            if let Some(row) = serde_json::from_slice::<Row>(&line).ok().filter(|it| it.run < runs)
+            {
+                places.insert(row.run, (journals.len() as u32, offset));
             }
             offset += line.len() as u64;
             line.clear();

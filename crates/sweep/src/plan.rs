@@ -25,6 +25,8 @@ pub struct Sweep {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
     pub(crate) scenario: String,
+    /// From the sweep file's folder.
+    pub(crate) scenario_as_written: String,
     /// With the first world already built.
     pub(crate) loader: Loader,
     set: Settings,
@@ -58,8 +60,8 @@ impl Sweep {
     pub fn from_text(text: &str, path: &Path) -> Result<Sweep> {
         let document = headland_load::document(text, path)?;
         let file: SweepFile = document.read()?;
-        let scenario =
-            scenario(file.scenario.as_ref().ok_or(document.error("`scenario` is missing"))?, path)?;
+        let named = file.scenario.as_ref().ok_or(document.error("`scenario` is missing"))?;
+        let scenario = scenario(named, path)?;
         let set = file::entries(file.set.as_ref())?;
         let grid = file::entries(file.grid.as_ref())?;
         let grid = grid.into_iter().map(|(key, node)| Ok((key, file::axis(node)?)));
@@ -68,6 +70,7 @@ impl Sweep {
             text: text.into(),
             loader: Loader::new(&scenario),
             scenario,
+            scenario_as_written: named.read()?,
             set: set.into_iter().map(|(key, node)| (key, node.flow())).collect(),
             seed: 0,
             samples: file.samples.unwrap_or(if file.vary.is_some() { 100 } else { 1 }),
@@ -85,8 +88,8 @@ impl Sweep {
             let rule = format!("`samples` times the grid's points must be from 1 to {MOST_RUNS}");
             return Err(Error::new(path, rule));
         }
-        sweep.settle(&file)?;
-        sweep.probe()?;
+        let most_robots = sweep.settle(&file)?;
+        sweep.probe(most_robots)?;
         sweep.read_requirements(&file)?;
         Ok(sweep)
     }
@@ -159,8 +162,18 @@ impl Sweep {
     }
 
     fn overrides(&self, inputs: &[(String, String)]) -> Result<Vec<Override>> {
-        let parse = |text: &String| Ok(text.parse::<Override>()?.in_file(&self.path));
-        self.assignments(inputs).iter().map(parse).collect()
+        overrides(&self.assignments(inputs), &self.path)
+    }
+
+    /// Tells whether the files of the grid's first point still say what they say now.
+    pub(crate) fn witness(&self) -> Box<dyn Fn() -> bool + Send + Sync> {
+        let first: Settings =
+            self.grid.iter().map(|(key, it)| (key.clone(), it[0].clone())).collect();
+        let (assignments, path) = (self.assignments(&first), self.path.clone());
+        let loader = Loader::new(&self.scenario);
+        let text = move || Some(loader.resolve(&overrides(&assignments, &path).ok()?).ok()?.text);
+        let now = text();
+        Box::new(move || text() == now)
     }
 
     fn resolve(&self, inputs: &[(String, String)]) -> Result<Resolved> {
@@ -180,7 +193,8 @@ impl Sweep {
     }
 
     /// Works out what depends on the scenario's files: the seeds, the keys to vary, the fingerprint.
-    fn settle(&mut self, file: &SweepFile) -> Result<()> {
+    /// Returns the most robots that a run has.
+    fn settle(&mut self, file: &SweepFile) -> Result<usize> {
         let vary = file::entries(file.vary.as_ref())?;
         let distributions: Vec<_> =
             vary.iter().map(|(_, node)| Distribution::read(node)).collect::<Result<_>>()?;
@@ -195,7 +209,13 @@ impl Sweep {
         self.seed = file.seed.or(stated("seed")).unwrap_or(1);
         if !file.new_worlds && stated("world_seed").is_none() {
             self.set.insert(0, ("world_seed".into(), stated("seed").unwrap_or(1).to_string()));
+        } else if file.new_worlds && stated("world_seed").is_some() {
+            self.warnings
+                .push("`new_worlds` does nothing, as the scenario has a `world_seed`".into());
         }
+        let has =
+            |robot| variants.iter().any(|it| it.text.contains(&format!("\nrobots.{robot}: ")));
+        let most_robots = (0..).take_while(|&robot: &usize| has(robot)).count();
 
         let numbers: Vec<_> = variants.iter().flat_map(|it| &it.numbers).collect();
         let mut entries: Vec<_> = vary.iter().zip(distributions).collect();
@@ -208,7 +228,7 @@ impl Sweep {
         let hash =
             variants.iter().fold(Stream::new(0).named(&plan), |hash, it| hash.named(&it.text));
         self.fingerprint = hash.at(0).bits();
-        Ok(())
+        Ok(most_robots)
     }
 
     /// The scenario with the first of each key's values, and with each other value that may name
@@ -280,7 +300,7 @@ impl Sweep {
     }
 
     /// Loads one run, so that a mistake which spoils them all is told at once.
-    fn probe(&mut self) -> Result<()> {
+    fn probe(&mut self, most_robots: usize) -> Result<()> {
         let mut loader = self.loader.clone();
         let pick = |index: u64| match self.runs() <= PROBES || index == 0 {
             true => index,
@@ -291,8 +311,8 @@ impl Sweep {
             (1..PROBES.min(self.runs())).find_map(|index| load(index).ok()).ok_or(first)
         })?;
         self.loader = loader;
-        self.figures = figures::names(loaded.model.actors.len());
-        self.warnings = loaded.warnings;
+        self.figures = figures::names(loaded.model.actors.len().max(most_robots));
+        self.warnings.extend(loaded.warnings);
         Ok(())
     }
 
@@ -316,6 +336,10 @@ impl Sweep {
             .map(drop)
             .ok_or(node.error("`limit` must be a key of `grid` whose values are numbers"))
     }
+}
+
+fn overrides(assignments: &[String], sweep: &Path) -> Result<Vec<Override>> {
+    assignments.iter().map(|text| Ok(text.parse::<Override>()?.in_file(sweep))).collect()
 }
 
 /// A built-in name, or a path from the sweep file's folder.

@@ -7,16 +7,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use headland_load::Loader;
 use headland_model::scenario::Model;
-use headland_model::time::{NANOS_PER_SECOND, Nanos};
-use headland_runner::{Runner, Source};
+use headland_runner::{DEFAULT_DURATION, Runner, Source};
 use serde::{Deserialize, Serialize};
 
 use crate::Sweep;
 use crate::figures::Meter;
 use crate::plan::Settings;
-
-/// As in `headland run`.
-const DEFAULT_DURATION: Nanos = 60 * NANOS_PER_SECOND;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -67,12 +63,9 @@ impl Sweep {
 
     /// What gives `headland run` this very run, from the sweep file's folder.
     pub fn source(&self, row: &Row) -> Source {
-        let folder = self.path.parent().unwrap_or("".as_ref());
-        let scenario = std::path::Path::new(&self.scenario);
-        let scenario = scenario.strip_prefix(folder).unwrap_or(scenario).display().to_string();
         let seed = format!("seed={}", row.seed);
         Source {
-            scenario,
+            scenario: self.scenario_as_written.clone(),
             overrides: self.assignments(&row.inputs).into_iter().chain([seed]).collect(),
         }
     }
@@ -113,7 +106,7 @@ impl Worker {
             (row.status, row.cause) = ending;
         }
         // Where the sweep file lies differs from machine to machine, and the table must not.
-        let folder = sweep.path.parent().filter(|it| !it.as_os_str().is_empty());
+        let folder = sweep.path.parent().filter(|it| *it != "" && *it != ".");
         for text in row.warnings.iter_mut().chain([&mut row.cause]) {
             if let Some(folder) = folder {
                 *text = text.replace(&format!("{}/", folder.display()), "");
