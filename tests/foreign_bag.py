@@ -7,6 +7,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 STORE = get_typestore(Stores.ROS2_JAZZY)
 STORE.register(get_types_from_msg("float64 litres", "sprayer_msgs/msg/Tank"))
 EPOCH_NS = 1_750_000_000_123_456_789
+XYZ = [{"name": name, "offset": 4 * at, "datatype": 7} for at, name in enumerate("xyz")]
 
 
 def message(type_name, **fields):
@@ -36,6 +37,15 @@ def value_of(kind, detail, given):
 def header(time_s, frame=""):
     sec, nanosec = divmod(EPOCH_NS + round(time_s * 1e9), 10**9)
     return {"stamp": {"sec": sec, "nanosec": nanosec}, "frame_id": frame}
+
+
+def cloud(fields, points, time_s=0, frame=""):
+    data = np.ascontiguousarray(points).view("u1").ravel()
+    sizes = {"width": len(points), "point_step": len(data) // len(points), "row_step": len(data)}
+    head = header(time_s, frame)
+    return message(
+        "sensor_msgs/PointCloud2", header=head, fields=fields, data=data, height=1, **sizes
+    )
 
 
 def write_bag(path, records, storage="MCAP", compression=None):

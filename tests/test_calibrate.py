@@ -147,3 +147,22 @@ def test_a_foreign_bag_and_a_csv_of_the_same_drive_fit_a_robot_that_has_no_urdf(
         (["flat", log], "is a world, not a robot"),
     ]:
         assert cause in headland("calibrate", *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("driver", ["wraps its angles", "gives zeros for speeds"])
+def test_other_drivers_joint_states(tmp_path, driver):
+    records, angles = [], [0.0, 0.0]
+    for tick in range(800):
+        left, right, x_m, y_m, yaw_rad = circling(time := tick / 20)
+        given = {"position": angles, "velocity": [0, 0]}
+        if driver == "wraps its angles":
+            given = {"position": [math.remainder(it, math.tau) for it in angles]}
+        names = ["left_wheel", "right_wheel"]
+        joints = message("sensor_msgs/JointState", header=header(time), name=names, **given)
+        turn = {"z": math.sin(yaw_rad / 2), "w": math.cos(yaw_rad / 2)}
+        pose = {"position": {"x": x_m, "y": y_m}, "orientation": turn}
+        posed = message("geometry_msgs/PoseStamped", header=header(time), pose=pose)
+        records += [(time, "/joint_states", joints), (time, "/pose", posed)]
+        angles = [angles[0] + left / 20, angles[1] + right / 20]
+    result = calibrate(WARTHOG, write_bag(tmp_path / "bag", records))
+    assert_found(result, {"effective_radius_m": 0.28, "effective_gauge_m": 1.5}, 0.005)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from foreign_bag import header, message, write_bag
+from foreign_bag import XYZ, cloud, header, message, write_bag
 from support import assert_refused, headland
-from test_view import paused_run
+from viewer import paused_run
 
 LOG = "time_s,x_m,y_m,yaw_rad,speed_mps,yaw_rate_radps\n"
 
@@ -72,15 +72,6 @@ def test_a_sweeps_draw_that_never_falls_within_its_bounds_is_given_up():
     assert_refused(sweep(samples=1, vary={"robots.0.payload_kg": far}), "s.yaml", 100_000)
 
 
-def cloud(fields, points, time_s=0, frame=""):
-    data = np.ascontiguousarray(points).view("u1").ravel()
-    sizes = {"width": len(points), "point_step": len(data) // len(points), "row_step": len(data)}
-    head = header(time_s, frame)
-    return message(
-        "sensor_msgs/PointCloud2", header=head, fields=fields, data=data, height=1, **sizes
-    )
-
-
 def test_an_exported_cloud_with_too_many_values_is_left_out():
     def with_values(count):
         fields = [{"name": "a", "datatype": 2}, {"name": "b", "datatype": 2, "count": count - 1}]
@@ -99,10 +90,9 @@ def test_a_scans_frames_that_are_too_deep_or_in_a_loop_are_left_out():
 
     links = [link(f"f{it}", f"f{it + 1}") for it in range(201)] + [link("a", "b"), link("b", "a")]
     records = [(0, "/tf_static", message("tf2_msgs/TFMessage", transforms=links))]
-    fields = [{"name": name, "offset": 4 * at, "datatype": 7} for at, name in enumerate("xyz")]
     for height, frame in enumerate(["f200", "f201", "a"]):
         points = np.array([(x, y, height) for x in range(1, 11) for y in range(10)], "f4")
-        records.append((1, "/c", cloud(fields, points, 1, frame)))
+        records.append((1, "/c", cloud(XYZ, points, 1, frame)))
     write_bag(Path("bag"), records)
     result = json.loads(headland("mesh", "bag", "-o", "m.glb", "--json").stdout)
     assert result["points"] == 100

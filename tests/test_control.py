@@ -16,6 +16,7 @@ from simulation_interfaces.action import SimulateSteps
 from simulation_interfaces.msg import Result, SimulationState, SimulatorFeatures
 from support import NO_IMAGING, ROOT, nanos, write_scenario, yaw
 from topics import MONO, ODOMETRY, TRUTH
+from viewer import paused_run
 
 pytestmark = BOTH_NODES
 OK = Result.RESULT_OK
@@ -298,6 +299,17 @@ def test_a_snapshot_resumes_with_the_same_bytes_in_another_process(client):
     assert file("load", "a.snapshot").success
     assert "ball" in names(client)
     assert bytes_of(client, 600, *topics) == unbroken
+
+
+def test_the_view_resets_a_resumed_run_that_has_gained_a_robot(client):
+    start(client, NO_IMAGING)
+    spawn(client, "second", at(5, 5, 0), uri="cnrbot")
+    assert client.call(SnapshotFile, "save_snapshot", path=str(client.folder / "state")).success
+    scenario, state = client.folder / "scenario.yaml", client.folder / "state"
+    with paused_run(scenario, "--resume", state) as view:
+        assert len(view.frame()["status"]["robots"]) == 2
+        view.call("/act", "reset")
+        assert len(view.frame()["status"]["robots"]) == 1
 
 
 def follow_a_line(client, commands, nap):

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+from foreign_bag import XYZ, cloud, header, message, write_bag
 from support import NO_IMAGING, headland, run, write_scenario
 
 
@@ -56,3 +57,28 @@ def test_a_robot_follows_the_row_in_a_scan_of_the_vineyard(tmp_path):
     assert result["collisions"] == 0
     assert result["pose"]["x_m"] > 9
     assert result["pose"]["y_m"] == pytest.approx(-1.25, abs=0.15)
+
+
+def test_a_bag_that_cannot_place_its_clouds_says_why(tmp_path):
+    def tf(time_s, x_m=0):
+        transform = {"translation": {"x": x_m}, "rotation": {"w": 1}}
+        link = {"header": header(time_s, "odom"), "child_frame_id": "lidar", "transform": transform}
+        return message("tf2_msgs/TFMessage", transforms=[link])
+
+    def mesh(name, *records):
+        bag = write_bag(tmp_path / name, records)
+        return json.loads(headland("mesh", bag, "-o", tmp_path / f"{name}.glb", "--json").stdout)
+
+    def floor(time_s, z_m):
+        it = cloud(
+            XYZ, np.mgrid[1:11, :10, z_m : z_m + 1].reshape(3, -1).T.astype("f4"), time_s, "lidar"
+        )
+        it.row_step = 0
+        return it
+
+    (warning,) = mesh("fixed", (0, "/tf_static", tf(0)), (0, "/c", floor(0, 0)))["warnings"]
+    assert "laid over each other" in warning
+    first = [(0, "/tf", tf(0)), (0.1, "/c", floor(0, 0)), (5, "/tf", tf(5))]
+    result = mesh("reset", *first, (6, "/tf", tf(0, 9)), (6.1, "/c", floor(0, 1)))
+    assert result["points"] == 100
+    assert "goes back in time" in result["warnings"][0]

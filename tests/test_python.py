@@ -115,6 +115,15 @@ def test_bad_input_is_a_value_error_that_names_its_cause():
             call()
 
 
+def test_a_reset_after_the_file_has_gained_a_sensor_is_refused_and_does_no_harm(tmp_path):
+    simulation = Simulation(write_scenario(tmp_path, world="flat"), QUICK)
+    write_scenario(tmp_path, world="flat", robots=[{"sensors": {"second": {"kind": "imu"}}}])
+    with pytest.raises(ValueError, match="other topics"):
+        simulation.reset(seed=2)
+    simulation.advance(0.1)
+    assert simulation.time_s == 0.1
+
+
 def test_python_runs_while_another_thread_steps():
     simulation = Simulation("flat", BLIND)
     found, deadline = [], time.monotonic() + 60

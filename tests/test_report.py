@@ -264,3 +264,14 @@ def test_bags_are_overlaid(page, comparison, tmp_path):
     assert page.inner_text("h1") == "hard and loam"
     assert page.locator("#soil .legend").first.inner_text().split() == ["hard", "loam"]
     assert page.locator(".map .canvas .line").count() == 6
+
+
+def test_a_namespace_hides_no_robots_faults(tmp_path):
+    faults = [{"level": 2, "name": "imu", "hardware_id": it} for it in ("a", "serial 7")]
+    records = [(0, "/diagnostics", message("diagnostic_msgs/DiagnosticArray", status=faults[:1]))]
+    records += [(1, f"/sim/{robot}/ground_truth/odom", odometry(1, 0)) for robot in "ab"]
+    runs = report(write_bag(tmp_path / "fleet", records))["runs"]
+    assert [it["figures"]["faults"] for it in runs] == [1, 0]
+    records = [(0, "/diagnostics", message("diagnostic_msgs/DiagnosticArray", status=faults[1:]))]
+    real = write_bag(tmp_path / "real", [*records, (1, "/husky/odom", odometry(1, 0))])
+    assert only_run(real, "--robot", "husky")["figures"]["faults"] == 1

@@ -1,64 +1,16 @@
 """The live view, in a browser and through its HTTP calls."""
 
-import http.client
 import json
-import re
-import subprocess
-import time
-from contextlib import contextmanager
 
 import pytest
 from browser import new_page, screenshot
 from playwright.sync_api import expect
 from support import NO_IMAGING, headland, run, write_scenario
+from viewer import PATIENCE_S, paused_run, viewed
 
-PATIENCE_S = 60
 EYE = {"chases": True, "azimuth_rad": 0, "elevation_rad": 0.4, "distance_m": 4}
 PICTURE = {"eye": EYE, "size": [160, 90], "is_fine": False}
 expect.set_options(timeout=PATIENCE_S * 1000)
-
-
-class Viewed:
-    def __init__(self, process):
-        self.process = process
-        found = (re.search(r"http://127\.0\.0\.1:(\d+)/", line) for line in process.stderr)
-        address = next(filter(None, found))
-        self.url, self.port = address[0], int(address[1])
-
-    def request(self, method, path, body=None, **headers):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
-        connection.request(method, path, body, headers)
-        response = connection.getresponse()
-        return response.status, response.read()
-
-    def call(self, path, body):
-        status, text = self.request("POST", path, json.dumps(body))
-        assert status == 200, text
-        return json.loads(text)
-
-    def frame(self, picture=None):
-        return self.call("/frame", {"robot": 0, "picture": picture})
-
-    def until(self, holds, picture=None):
-        deadline = time.monotonic() + PATIENCE_S
-        while not holds(frame := self.frame(picture)):
-            assert time.monotonic() < deadline, frame
-            time.sleep(0.02)
-        return frame
-
-
-@contextmanager
-def viewed(*command):
-    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(list(map(str, command)), text=True, **pipes) as process:
-        try:
-            yield Viewed(process)
-        finally:
-            process.kill()
-
-
-def paused_run(scenario, *arguments):
-    return viewed("headland", "run", scenario, "--view", "--paused", *arguments)
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ mod write;
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
+pub use read::files::is_bag;
 pub use read::{Reader, Record, TopicInfo};
 pub use repair::{Repaired, repair};
 pub use topic::{Qos, Topic};

@@ -6,17 +6,18 @@ mod preview;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use headland_bag::is_bag;
 use headland_fit::Log;
 use headland_formats::{Resolver, cloud, elevation, text, xacro};
-use headland_load::{Kind, Loaded, Override};
-use headland_runner::{BadInput, Runner, default_threads};
+use headland_load::{Kind, Loaded};
+use headland_runner::{BadInput, Runner, Source, default_threads};
 use serde_json::{Value, json};
 
 use crate::output;
 
 const MESHES: [&str; 5] = ["stl", "obj", "dae", "gltf", "glb"];
-const GRIDS: [&str; 4] = ["tif", "tiff", "asc", "png"];
-const CLOUDS: [&str; 7] = ["ply", "pcd", "las", "laz", "xyz", "pts", "csv"];
+const GRIDS: [&str; 5] = ["tif", "tiff", "asc", "grd", "png"];
+const CLOUDS: [&str; 9] = ["ply", "pcd", "las", "laz", "xyz", "xyzrgb", "xyzn", "pts", "csv"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -109,18 +110,6 @@ fn data(path: &Path) -> Result<Option<Value>> {
     Ok(Some(describe::titled(kind, report)))
 }
 
-pub(crate) fn is_bag(path: &Path) -> bool {
-    let is_folder = path.is_dir() && {
-        let mut files = std::fs::read_dir(path).into_iter().flatten().flatten();
-        files.any(|file| is_storage(&file.path()))
-    };
-    is_folder || is_storage(path)
-}
-
-fn is_storage(path: &Path) -> bool {
-    matches!(text::extension(path).as_str(), "mcap" | "db3") || path.ends_with("metadata.yaml")
-}
-
 /// Loads the file inside the least scenario that can hold it, and starts that.
 fn scene(arguments: &Arguments) -> Result<Value> {
     let (file, name) = (arguments.file.as_str(), json!(arguments.file));
@@ -146,11 +135,9 @@ fn scene(arguments: &Arguments) -> Result<Value> {
             .iter()
             .map(|(name, value)| format!("robots.0.xacro_args.{name}={}", json!(value))),
     );
-    let overrides = overrides.iter().chain(&arguments.overrides).map(|text| text.parse());
-    let loaded = overrides
-        .collect::<Result<Vec<Override>, _>>()
-        .and_then(|all| headland_load::scenario(source, &all));
-    let Loaded { model, mut warnings, assumptions, .. } = loaded.map_err(BadInput::new)?;
+    overrides.extend_from_slice(&arguments.overrides);
+    let Loaded { model, mut warnings, assumptions, .. } =
+        Source { scenario: source.into(), overrides }.load()?;
 
     let mut runner = Runner::new(model, default_threads())?;
     let mut report = describe::model(runner.simulation.model(), runner.topics(), kind);

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
+use headland_bag::is_bag;
 use headland_formats::cloud;
 use headland_runner::BadInput;
 use headland_scan::bag::{self, Selection};
 use serde_json::json;
 
-use crate::check::is_bag;
 use crate::output;
 use crate::scenario::positive;
 
@@ -58,7 +58,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     } else {
         cloud::read(input)
     };
-    let cloud = cloud.map_err(BadInput::new)?;
+    let cloud = cloud.inspect_err(|_| output::warn(&warnings)).map_err(BadInput::new)?;
     let scan = headland_scan::reconstruct(&cloud, arguments.spacing)
         .map_err(|cause| BadInput::new(format!("{}: {cause}", input.display())))?;
     if scan.strays > 0 {

@@ -20,6 +20,7 @@ pub(crate) fn check_new(path: &Path, extension: &str) -> Result<()> {
 pub(crate) fn check_free(path: &Path) -> Result<()> {
     let refusal = |cause: &str| BadInput::new(format!("{} {cause}", path.display()));
     ensure!(path.symlink_metadata().is_err(), refusal("already exists"));
+    ensure!(path.file_name().is_some(), refusal("is not a file's name"));
     let folder = path.parent().filter(|folder| *folder != "");
     ensure!(folder.is_none_or(Path::is_dir), refusal("is in a folder that does not exist"));
     Draft::create(path).map(drop).map_err(blame)

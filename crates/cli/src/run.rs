@@ -1,14 +1,14 @@
 //! `headland run`: a simulation without ROS, as fast as it goes.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use headland_load::Loaded;
-use headland_model::time::{NANOS_PER_SECOND, Nanos, seconds};
-use headland_runner::{Bag, Runner, default_threads, qualified, stop_on_signal};
+use headland_model::time::{NANOS_PER_SECOND, seconds};
+use headland_runner::{Bag, DEFAULT_DURATION, Runner, default_threads, qualified, stop_on_signal};
 use headland_session::History;
 use headland_sim::RobotSummary;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -17,8 +17,6 @@ use serde::Serialize;
 use crate::output;
 use crate::scenario::{Scenario, load, positive};
 use crate::watch::{self, Watch};
-
-const DEFAULT_DURATION: Nanos = 60 * NANOS_PER_SECOND;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -79,10 +77,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let mut runner = Runner::new(model, threads.unwrap_or_else(default_threads))
         .with_context(|| source.scenario.clone())?;
     arguments.resume.iter().try_for_each(|path| history.resume(&mut runner, path))?;
-    if let Some(path) = &arguments.snapshot {
-        History::check_new(path)?;
-        output::check_free(path)?;
-    }
+    arguments.snapshot.as_deref().map(output::check_free).transpose()?;
     let watch = Watch::open(&arguments.watch, &source.scenario, arguments.bag.is_none())?;
     let create = |folder: PathBuf| Bag::create(&folder, runner.topics(), "", provenance);
     let mut bag = arguments.bag.map(create).transpose()?;
@@ -90,10 +85,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
 
     let running = Instant::now();
     let start = runner.simulation.time();
-    let save = |runner: &mut Runner| {
-        arguments.snapshot.iter().try_for_each(|path| history.save(runner, path))
-    };
-    let outcome = simulate(&mut runner, &mut bag, watch, &mut warnings, save);
+    let snapshot = arguments.snapshot.as_deref();
+    let outcome = simulate(&mut runner, &mut history, &mut bag, watch, &mut warnings, snapshot);
     let outcome = outcome.and(bag.map_or(Ok(()), Bag::finish));
 
     let counts = runner.counts().map(|(topic, count)| (qualified("", &topic.name), count.into()));
@@ -113,18 +106,27 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
 
 fn simulate(
     runner: &mut Runner,
+    history: &mut History,
     bag: &mut Option<Bag>,
     mut watch: Option<Watch>,
     warnings: &mut Vec<String>,
-    save: impl FnOnce(&mut Runner) -> Result<()>,
+    snapshot: Option<&Path>,
 ) -> Result<()> {
     let end = runner.simulation.model().duration.unwrap_or(DEFAULT_DURATION);
+    if runner.simulation.time() >= end {
+        let late = [format!(
+            "the snapshot is at or past the end; --duration counts from 0, not from {} s",
+            seconds(runner.simulation.time())
+        )];
+        output::warn(&late);
+        warnings.extend(late);
+    }
     let stop = stop_on_signal()?;
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} simulated s, {eta} left")?;
     let progress = ProgressBar::new(seconds(end).ceil() as u64).with_style(style);
     while runner.simulation.time() < end && !stop.load(Ordering::Relaxed) {
         if let Some(watch) = &mut watch
-            && !watch.lets_step(runner)?
+            && !watch.lets_step(runner, history)?
         {
             continue;
         }
@@ -140,7 +142,7 @@ fn simulate(
             progress.set_position(whole_seconds);
         }
     }
-    let saved = save(runner);
+    let saved = snapshot.map_or(Ok(()), |path| history.save(runner, path));
     runner.finish(&mut [bag]).and(saved)?;
     let time = runner.simulation.time();
     ensure!(time >= end, "interrupted at {:.3} s", seconds(time));

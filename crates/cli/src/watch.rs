@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use headland_model::time::Nanos;
 use headland_runner::{Pacer, Runner, Sink};
-use headland_sim::Reset;
+use headland_session::{History, Scope};
 use headland_view::{Request, View};
 
 use crate::output;
@@ -43,10 +43,10 @@ impl Watch {
     }
 
     /// Answers the page, and says whether the next step is due. If not, it has waited a moment.
-    pub(crate) fn lets_step(&mut self, runner: &mut Runner) -> Result<bool> {
+    pub(crate) fn lets_step(&mut self, runner: &mut Runner, history: &mut History) -> Result<bool> {
         if let Some(request) = self.view.attend(runner, self.is_paused) {
             match request {
-                Request::Reset => runner.simulation.reset(Reset::ALL)?,
+                Request::Reset => history.reset(Scope::ALL, runner)?,
                 pause => self.is_paused = pause == Request::Pause,
             }
             self.pacer = None;

@@ -38,7 +38,7 @@ pub struct Request {
     /// By default the wheel speeds, unless the logs or the parameters need the commands.
     pub input: Option<Input>,
     pub topics: Vec<Topic>,
-    /// The most of the logs that is fitted to. By default as much as takes seconds.
+    /// The most of the logs that is fitted to. By default 600 s, or 80 s with forces.
     pub limit_s: Option<f64>,
 }
 

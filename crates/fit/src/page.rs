@@ -2,7 +2,7 @@
 
 use headland_model::geometry::{DVec2, DVec3};
 use headland_report::html;
-use headland_report::markup::{Html, document};
+use headland_report::markup::{self, Html, Section, document, table};
 use serde_json::json;
 
 use crate::calibration::Comparison;
@@ -32,41 +32,30 @@ impl Score {
 impl Calibration {
     pub fn page(&self) -> String {
         let sections = [
-            (
+            Section::new(
                 "parameters",
                 "Parameters",
                 "Each sd is one standard deviation. What the logs do not determine keeps its value.",
                 self.parameters(),
             ),
-            (
+            Section::new(
                 "errors",
                 "Errors",
                 "The share of the scored segments that end within each error. Farther left is better.",
                 self.errors(),
             ),
-            (
+            Section::new(
                 "paths",
                 "Paths",
                 "Scored segments from the best fitted to the worst. Each starts at the ring, facing right.",
                 self.paths(),
             ),
         ];
-        let links =
-            sections.iter().map(|it| html!(r##"<a href="#{}">{}</a>"##, it.0, it.1)).collect();
-        let sections = sections.iter().map(|(id, title, note, body)| {
-            html!(
-                r#"<section id="{}"><h2>{}</h2><p class="note">{}</p>{}</section>"#,
-                id,
-                title,
-                note,
-                *body
-            )
-        });
+        let (links, sections) = Section::laid_out(&sections);
         let robot = std::path::Path::new(&self.subject.robot)
             .file_name()
             .unwrap_or_default()
             .to_string_lossy();
-        let warnings: Html = self.warnings.iter().map(|it| html!("<li>{}</li>", it)).collect();
         let main = html!(
             r#"<header><h1>Calibration of {}</h1><p class="note">At {} fidelity, driven by the {}. Fitted to {} segments of the logs' first halves. The errors are medians at the ends of the {} segments of their second halves.</p><dl class="tiles">{}</dl>{}</header>{}<footer>Made by Headland {}.</footer>"#,
             robot,
@@ -75,8 +64,8 @@ impl Calibration {
             self.fitted_segments,
             self.comparisons.len(),
             self.tiles(),
-            warnings.wrapped(|it| html!(r#"<ul class="warnings">{}</ul>"#, it)),
-            sections.collect::<Html>(),
+            markup::warnings(&self.warnings),
+            sections,
             env!("CARGO_PKG_VERSION"),
         );
         document(&robot, "calibration", STYLE, links, main)
@@ -108,7 +97,7 @@ impl Calibration {
             let cells = [value.to_string(), "–".into(), "–".into()];
             row(name, &cells, html!(r#"<b class="pill warn">Not determined</b>"#))
         });
-        table(&["Parameter", "Before", "After", "sd", ""], fitted.chain(kept).collect())
+        table("numbers", &["Parameter", "Before", "After", "sd", ""], fitted.chain(kept).collect())
     }
 
     fn errors(&self) -> Html {
@@ -125,7 +114,7 @@ impl Calibration {
             r#"<div class="charts">{}{}</div>{}"#,
             self.distribution(0),
             self.distribution(1),
-            table(&headings, logs.collect())
+            table("numbers", &headings, logs.collect())
         )
     }
 
@@ -232,10 +221,9 @@ fn drawing(it: &Comparison) -> Html {
     )
 }
 
-/// The least of 1, 2 or 5 times a power of ten that is no less.
+/// Without the last bits of a product, since it is printed.
 fn round_step(least: f64) -> f64 {
-    let power = 10f64.powf(least.log10().floor());
-    rounded(power * [1.0, 2.0, 5.0].into_iter().find(|it| it * power >= least).unwrap_or(10.0), 1)
+    rounded(markup::round_step(least), 1)
 }
 
 fn line(class: &str, points: impl IntoIterator<Item = DVec2>) -> Html {
@@ -262,13 +250,4 @@ fn legend(has_log: bool) -> Html {
 fn row(name: &str, cells: &[String], note: Html) -> Html {
     let cells: Html = cells.iter().map(|it| html!("<td>{}</td>", it)).collect();
     html!("<tr><td><code>{}</code></td>{}<td>{}</td></tr>", name, cells, note)
-}
-
-fn table(headings: &[&str], rows: Html) -> Html {
-    let headings: Html = headings.iter().map(|it| html!("<th>{}</th>", it)).collect();
-    html!(
-        r#"<div class="card scroll"><table class="numbers"><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>"#,
-        headings,
-        rows
-    )
 }

@@ -29,14 +29,7 @@ pub fn encode_into(value: &impl Wire, bytes: &mut Vec<u8>) {
 
 /// Reads CDR of either byte order, header included. Padding after the last field is ignored.
 pub fn decode<T: Wire>(bytes: &[u8]) -> Result<T, DecodeError> {
-    let mut reader = Reader { bytes, position: 0, big_endian: false };
-    let header = reader.take(HEADER_BYTES)?;
-    reader.big_endian = match [header[0], header[1]] {
-        BIG_ENDIAN => true,
-        LITTLE_ENDIAN => false,
-        other => return Err(DecodeError::Representation(other)),
-    };
-    T::read(&mut reader)
+    T::read(&mut Reader::new(bytes)?)
 }
 
 /// A message, or anything that can be a field of one.
@@ -47,7 +40,6 @@ pub trait Wire: Sized {
     #[doc(hidden)]
     fn write(&self, bytes: &mut Vec<u8>);
 
-    #[doc(hidden)]
     fn read(reader: &mut Reader) -> Result<Self, DecodeError>;
 
     #[doc(hidden)]
@@ -62,6 +54,7 @@ pub trait Wire: Sized {
     }
 }
 
+/// CDR, field by field.
 pub struct Reader<'a> {
     bytes: &'a [u8],
     position: usize,
@@ -69,6 +62,19 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// Reads the header.
+    #[inline]
+    pub fn new(bytes: &'a [u8]) -> Result<Self, DecodeError> {
+        let mut reader = Reader { bytes, position: 0, big_endian: false };
+        let header = reader.take(HEADER_BYTES)?;
+        match [header[0], header[1]] {
+            BIG_ENDIAN => Ok(Reader { big_endian: true, ..reader }),
+            LITTLE_ENDIAN => Ok(reader),
+            other => Err(DecodeError::Representation(other)),
+        }
+    }
+
+    #[inline]
     fn take(&mut self, count: usize) -> Result<&'a [u8], DecodeError> {
         let rest = &self.bytes[self.position..];
         let taken = rest.get(..count).ok_or(DecodeError::Truncated(self.bytes.len()))?;
@@ -123,6 +129,7 @@ macro_rules! numbers {
                 }
             }
 
+            #[inline]
             fn read(reader: &mut Reader) -> Result<Self, DecodeError> {
                 reader.number().map(Self::from_le_bytes)
             }

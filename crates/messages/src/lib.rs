@@ -10,7 +10,7 @@ mod message;
 mod schema;
 mod types;
 
-pub use cdr::{DecodeError, Wire, decode, encode_into};
+pub use cdr::{DecodeError, Reader, Wire, decode, encode_into};
 pub use message::Message;
 pub use schema::{Constant, Element, Field, Repeat, Schema};
 pub use types::diagnostic::*;

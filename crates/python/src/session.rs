@@ -45,10 +45,17 @@ impl Session {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
-    /// The model must give the same topics.
+    /// Refuses a model with other topics, and then starts the old one again.
     pub(crate) fn load(&mut self, model: Model) -> Result<()> {
+        let (old, topics) = (self.runner.simulation.model().clone(), self.runner.topics().to_vec());
         self.runner.change(|simulation| simulation.load(model)).map_err(BadInput::new)?;
+        let is_same = self.runner.topics() == topics;
+        if !is_same {
+            self.runner.change(|simulation| simulation.load(old))?;
+        }
         self.begin();
+        let cause = "the scenario's files now give other topics: make a new Simulation";
+        ensure!(is_same, BadInput::new(cause));
         Ok(())
     }
 

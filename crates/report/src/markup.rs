@@ -81,6 +81,58 @@ pub fn document(title: &str, kind: &str, style: &'static str, links: Html, main:
     page.0
 }
 
+pub struct Section {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub note: String,
+    /// Empty where there is nothing to show.
+    pub body: Html,
+}
+
+impl Section {
+    pub fn new(id: &'static str, title: &'static str, note: &str, body: Html) -> Section {
+        Section { id, title, note: note.into(), body }
+    }
+
+    /// The links for the bar at the top, and the sections that are not empty.
+    pub fn laid_out(sections: &[Section]) -> (Html, Html) {
+        let filled = || sections.iter().filter(|section| !section.body.is_empty());
+        let link = |it: &Section| html!(r##"<a href="#{}">{}</a>"##, it.id, it.title);
+        let whole = |Section { id, title, note, body }: &Section| {
+            html!(
+                r#"<section id="{}"><h2>{}</h2><p class="note">{}</p>{}</section>"#,
+                id,
+                title,
+                note,
+                *body
+            )
+        };
+        (filled().map(link).collect(), filled().map(whole).collect())
+    }
+}
+
+pub fn warnings<'a>(warnings: impl IntoIterator<Item = &'a String>) -> Html {
+    let items: Html = warnings.into_iter().map(|it| html!("<li>{}</li>", it)).collect();
+    items.wrapped(|items| html!(r#"<ul class="warnings">{}</ul>"#, items))
+}
+
+/// Nothing, if there are no rows.
+pub fn table(class: &str, headings: &[impl Escape], rows: Html) -> Html {
+    let headings: Html = headings.iter().map(|it| html!("<th>{}</th>", *it)).collect();
+    rows.wrapped(|rows| {
+        html!(
+            r#"<div class="card scroll"><table class="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>"#,
+            class, headings, rows,
+        )
+    })
+}
+
+/// For an axis: the least of 1, 2 or 5 times a power of ten that is no less.
+pub fn round_step(least: f64) -> f64 {
+    let power = 10f64.powf(least.log10().floor());
+    power * [1.0, 2.0, 5.0].into_iter().find(|it| it * power >= least).unwrap_or(10.0)
+}
+
 impl FromIterator<Html> for Html {
     fn from_iter<I: IntoIterator<Item = Html>>(parts: I) -> Html {
         Html(parts.into_iter().map(|part| part.0).collect())

@@ -119,6 +119,12 @@ pub(crate) fn robots(reader: &Reader) -> Vec<String> {
     if found.len() > 1 { found } else { Vec::new() }
 }
 
+/// The robots outside this namespace, by the names that collisions and diagnostics give them.
+pub(crate) fn others(reader: &Reader, namespace: &str) -> Vec<String> {
+    let outside = robots(reader).into_iter().filter(|it| it != namespace);
+    outside.filter_map(|it| it.rsplit('/').next().map(String::from)).collect()
+}
+
 /// The topic for each role that the bag fills. With a robot, those of other namespaces are left out.
 pub(crate) fn cast(
     reader: &Reader,

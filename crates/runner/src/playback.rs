@@ -8,13 +8,16 @@ use std::sync::mpsc::{IntoIter, SyncSender, sync_channel};
 
 use headland_bag::{Reader, Record};
 use headland_messages::Message;
-use headland_model::time::Nanos;
+use headland_model::time::{NANOS_PER_SECOND, Nanos};
 use headland_sim::{Input, Simulation};
 
 use crate::{BadInput, qualified, shift_stamps};
 
 /// How many messages a bag's thread reads ahead.
 const READ_AHEAD: usize = 8;
+
+/// A stamp further than this from the time of its recording is on another clock.
+const MOST_SKEW: u64 = 10 * NANOS_PER_SECOND as u64;
 
 /// A message with its time and topic, or a warning.
 type Played = Result<(Nanos, String, Message), String>;
@@ -83,12 +86,21 @@ fn check(reader: &Reader, Input { topic, type_name, .. }: &Input) -> Result<(), 
 fn play(mut reader: Reader, inputs: &[Input], after: Nanos, sender: &SyncSender<Played>) {
     let input =
         |name: &str| inputs.iter().find(|it| qualified("", &it.topic) == qualified("", name));
-    let start = reader.read(|_| true, |first| ControlFlow::Break(first.time_nanos)).unwrap_or(0);
-    let mut has_warned = false;
+    let start = reader.start_nanos().unwrap_or(0);
+    let (mut has_warned, mut has_told_of_skew) = (false, false);
     let pass_on = |record: Record| {
         let (name, time) = (&record.topic.name, record.time_nanos - start);
         let played = match (record.decode(), input(name)) {
             (Ok(mut message), Some(input)) => {
+                let stamp = message.header().map(|header| header.stamp.nanos());
+                if stamp.is_some_and(|stamp| stamp.abs_diff(record.time_nanos) > MOST_SKEW)
+                    && !std::mem::replace(&mut has_told_of_skew, true)
+                {
+                    drop(sender.send(Err(format!(
+                        "the stamps on {name} are not on the clock that the bag was recorded by, \
+                         so they match the simulation's only with `restamp: true`"
+                    ))));
+                }
                 shift_stamps(&mut message, -start);
                 Ok((time, input.topic.clone(), message))
             }

@@ -103,7 +103,7 @@ impl History {
         Ok(())
     }
 
-    pub(crate) fn reset(&mut self, scope: Scope, runner: &mut Runner) -> Result<()> {
+    pub fn reset(&mut self, scope: Scope, runner: &mut Runner) -> Result<()> {
         let mut kept = self.changes.clone();
         let mut undoing = Vec::new();
         if scope.state {

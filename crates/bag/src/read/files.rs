@@ -24,6 +24,16 @@ pub(super) struct StorageFile {
     unpacked: Option<NamedTempFile>,
 }
 
+/// Whether the path looks like a bag: its folder, its metadata or one of its files.
+pub fn is_bag(path: &Path) -> bool {
+    let is_part = |path: &Path| {
+        let name = path.to_string_lossy().to_lowercase();
+        ENDINGS.iter().any(|ending| name.ends_with(ending)) || path.ends_with(metadata::FILE_NAME)
+    };
+    let mut files = fs::read_dir(path).into_iter().flatten().flatten();
+    is_part(path) || files.any(|file| is_part(&file.path()))
+}
+
 /// The folder that a path stands for, or `None` if it is one storage file.
 pub(crate) fn folder(path: &Path) -> Result<Option<&Path>, Error> {
     if fs::metadata(path).in_file(path)?.is_dir() {

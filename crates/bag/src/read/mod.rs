@@ -136,6 +136,11 @@ impl Reader {
         self.stream(wanted, None::<fn(&TopicInfo, i64) -> bool>, visit)
     }
 
+    /// When the first message was recorded.
+    pub fn start_nanos(&mut self) -> Option<i64> {
+        self.read(|_| true, |first| ControlFlow::Break(first.time_nanos))
+    }
+
     /// Like [`Self::read`], but `pick` first sees each message's topic and time, up to a chunk
     /// ahead of `visit`, and says whether to read it. Large messages that are not picked stay on
     /// the disk, so the checksum of their chunk cannot be verified.

@@ -228,7 +228,10 @@ fn inline(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Number(number) if number.is_f64() => {
-            ((number.as_f64().unwrap_or(0.0) * 1e4).round() / 1e4 + 0.0).to_string()
+            // Four decimals, but six for the likes of a step. What is smaller still is rounding.
+            let number = number.as_f64().unwrap_or(0.0);
+            let scale = if number.abs() < 0.01 { 1e6 } else { 1e4 };
+            ((number * scale).round() / scale + 0.0).to_string()
         }
         Value::Array(items) => items.iter().map(inline).collect::<Vec<_>>().join(" "),
         Value::Object(keys) => {

@@ -1,5 +1,7 @@
 //! A log from a ROS 2 bag.
 
+use std::collections::HashMap;
+use std::f64::consts::TAU;
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -54,7 +56,7 @@ type Side = (String, usize, f64);
 
 #[derive(Default)]
 struct Gatherer {
-    /// Empty for a robot whose wheels steer.
+    /// `None` for a robot whose wheels steer.
     sides: Option<Vec<Side>>,
     antenna_m: DVec3,
     imu_from_base: DQuat,
@@ -68,6 +70,11 @@ struct Gatherer {
     attitudes: Vec<(f64, DQuat)>,
     /// Each side's angle and speed, NaN where they are not given.
     joints: Vec<(f64, DVec2, DVec2)>,
+    /// The same angles if they wrap at each turn, and each joint's last such angle.
+    unwrapped_rad: Vec<DVec2>,
+    last_rad: HashMap<String, f64>,
+    /// Some angle has gone past a whole turn, so they do not wrap.
+    counts_turns: bool,
 }
 
 impl Gatherer {
@@ -163,16 +170,28 @@ impl Gatherer {
         };
         let knows_any = joints.name.iter().any(|name| own(name).is_some());
         let (mut angles, mut speeds, mut counts) = (DVec2::ZERO, DVec2::ZERO, DVec2::ZERO);
+        let mut unwrapped = DVec2::ZERO;
         for (index, name) in joints.name.iter().enumerate() {
             let Some((side, sign)) = (if knows_any { own(name) } else { by_word(name) }) else {
                 continue;
             };
-            angles[side] += sign * joints.position.get(index).unwrap_or(&f64::NAN);
+            let angle = *joints.position.get(index).unwrap_or(&f64::NAN);
+            let last = self.last_rad.entry(name.clone()).or_insert(angle);
+            let nearest = if last.is_finite() {
+                angle + TAU * ((*last - angle) / TAU).round()
+            } else {
+                angle
+            };
+            *last = if nearest.is_finite() { nearest } else { *last };
+            self.counts_turns |= angle.abs() > 1.001 * TAU;
+            angles[side] += sign * angle;
+            unwrapped[side] += sign * nearest;
             speeds[side] += sign * joints.velocity.get(index).unwrap_or(&f64::NAN);
             counts[side] += 1.0;
         }
         if counts.min_element() > 0.0 {
             self.joints.push((time_s, angles / counts, speeds / counts));
+            self.unwrapped_rad.push(unwrapped / counts);
         }
     }
 
@@ -190,6 +209,9 @@ impl Gatherer {
             self.take.poses.extend(attitude.and_then(base));
         }
         in_order(&mut self.take.poses, |it| it.time_s).ok_or(RESTARTS)?;
+        if !self.counts_turns {
+            self.joints.iter_mut().zip(self.unwrapped_rad).for_each(|(it, angles)| it.1 = angles);
+        }
         in_order(&mut self.joints, |it| it.0).ok_or(RESTARTS)?;
         in_order(&mut self.take.commands, |it| it.0).ok_or(RESTARTS)?;
         self.take.wheels_radps = wheel_speeds(&self.joints);
@@ -225,7 +247,12 @@ fn wheel_speeds(joints: &[(f64, DVec2, DVec2)]) -> Vec<(f64, DVec2)> {
     let pairs = || counted.iter().zip(reported.iter().skip(1)).filter(|(_, it)| is_sane(it));
     let miss: f64 = pairs().map(|(a, b)| a.1.distance(b.1)).sum();
     let agrees = miss <= 0.1 * pairs().map(|(_, it)| it.1.length()).sum::<f64>();
-    if agrees { counted } else { reported }.into_iter().filter(is_sane).collect()
+    // Some drivers fill the speeds with zeros.
+    let is_filler = pairs().next().is_some() && pairs().all(|(_, it)| it.1 == DVec2::ZERO);
+    if agrees || is_filler && counted.iter().any(is_sane) { counted } else { reported }
+        .into_iter()
+        .filter(is_sane)
+        .collect()
 }
 
 /// A robot stands before its first command, and stops when its commands do.

@@ -102,7 +102,7 @@ impl Segment<'_> {
 impl Log {
     /// Reads a CSV file, or a bag with these choices of topic.
     pub(crate) fn read(path: &Path, actor: &Actor, topics: &[Topic]) -> Result<Log> {
-        let is_bag = path.is_dir() || matches!(&*text::extension(path), "mcap" | "db3" | "yaml");
+        let is_bag = path.is_dir() || headland_bag::is_bag(path);
         if is_bag { bag::read(path, actor, topics) } else { Log::from_csv(path) }
     }
 

@@ -6,11 +6,9 @@
 use std::ops::Range;
 
 use headland_bag::Record;
-use headland_messages::{DecodeError, Element, Field, Repeat, Schema, Time};
+use headland_messages::{DecodeError, Element, Field, Reader, Repeat, Schema, Time, Wire};
 
 use super::write_seconds;
-
-const CDR_HEADER_BYTES: usize = 4;
 
 pub(super) struct Table {
     schema: &'static Schema,
@@ -43,7 +41,7 @@ impl Table {
     }
 
     pub(super) fn rows(&mut self, record: Record, out: &mut Vec<u8>) -> Result<(), DecodeError> {
-        let mut source = Source::new(record.cdr)?;
+        let mut source = Source(Reader::new(record.cdr)?);
         self.cells.clear();
         for ((field, &(is_rows, _)), items) in
             self.schema.fields.iter().zip(&self.layout).zip(&mut self.items)
@@ -96,40 +94,15 @@ enum Place {
     InSequence,
 }
 
-struct Source<'a> {
-    cdr: &'a [u8],
-    at: usize,
-    is_big_endian: bool,
-}
+struct Source<'a>(Reader<'a>);
 
-impl<'a> Source<'a> {
-    fn new(cdr: &'a [u8]) -> Result<Self, DecodeError> {
-        let mut source = Source { cdr, at: 0, is_big_endian: false };
-        match source.take(CDR_HEADER_BYTES)? {
-            &[0, order @ (0 | 1), ..] => Ok(Source { is_big_endian: order == 0, ..source }),
-            other => Err(DecodeError::Representation([other[0], other[1]])),
-        }
-    }
-
-    fn take(&mut self, count: usize) -> Result<&'a [u8], DecodeError> {
-        let taken = self.cdr.get(self.at..self.at + count);
-        self.at += count;
-        taken.ok_or(DecodeError::Truncated(self.cdr.len()))
-    }
-
-    /// Least significant byte first.
-    fn number<const N: usize>(&mut self) -> Result<[u8; N], DecodeError> {
-        self.at = CDR_HEADER_BYTES + (self.at - CDR_HEADER_BYTES).next_multiple_of(N);
-        let mut bytes = [0; N];
-        bytes.copy_from_slice(self.take(N)?);
-        if self.is_big_endian {
-            bytes.reverse();
-        }
-        Ok(bytes)
+impl Source<'_> {
+    fn next<T: Wire>(&mut self) -> Result<T, DecodeError> {
+        T::read(&mut self.0)
     }
 
     fn count(&mut self) -> Result<usize, DecodeError> {
-        Ok(u32::from_le_bytes(self.number()?) as usize)
+        Ok(self.next::<u32>()? as usize)
     }
 
     fn field(
@@ -171,21 +144,19 @@ impl<'a> Source<'a> {
         out.push(if place == Place::Cell { b',' } else { b' ' });
         let (mut float, mut integer) = (zmij::Buffer::new(), itoa::Buffer::new());
         let text = match name {
-            "float64" => match f64::from_le_bytes(self.number()?) {
+            "float64" => match self.next::<f64>()? {
                 // Covariances are mostly zeros.
                 0.0 => "0",
                 number => float.format(number),
             },
-            "float32" => float.format(f32::from_le_bytes(self.number()?)),
-            "bool" | "byte" | "uint8" => integer.format(u8::from_le_bytes(self.number()?)),
-            "int8" => integer.format(i8::from_le_bytes(self.number()?)),
-            "uint16" => integer.format(u16::from_le_bytes(self.number()?)),
-            "int32" => integer.format(i32::from_le_bytes(self.number()?)),
-            "uint32" => integer.format(u32::from_le_bytes(self.number()?)),
+            "float32" => float.format(self.next::<f32>()?),
+            "bool" | "byte" | "uint8" => integer.format(self.next::<u8>()?),
+            "int8" => integer.format(self.next::<i8>()?),
+            "uint16" => integer.format(self.next::<u16>()?),
+            "int32" => integer.format(self.next::<i32>()?),
+            "uint32" => integer.format(self.next::<u32>()?),
             Time::TYPE_NAME => {
-                let sec = i32::from_le_bytes(self.number()?);
-                let nanosec = u32::from_le_bytes(self.number()?);
-                write_seconds(Time { sec, nanosec }.nanos(), out);
+                write_seconds(self.next::<Time>()?.nanos(), out);
                 return Ok(());
             }
             "string" => return self.text(place, out),
@@ -196,10 +167,7 @@ impl<'a> Source<'a> {
     }
 
     fn text(&mut self, place: Place, out: &mut Vec<u8>) -> Result<(), DecodeError> {
-        let length = self.count()?;
-        let bytes = self.take(length)?;
-        let bytes = bytes.strip_suffix(&[0]).unwrap_or(bytes);
-        std::str::from_utf8(bytes).map_err(|_| DecodeError::NotUtf8(self.at))?;
+        let bytes = &self.next::<String>()?.into_bytes();
         match place {
             Place::Cell => write_csv_text(bytes, out),
             Place::InSequence => out.extend_from_slice(bytes),

@@ -78,7 +78,7 @@ pub fn export(request: &Export) -> Result<Exported, Error> {
     let mut reader = Reader::open(&request.bag)?;
     let in_bag = |cause| Error::in_bag(&request.bag, cause);
     let topic = find_topic(&reader, request.topic.as_deref(), format).map_err(in_bag)?.clone();
-    let start_nanos = reader.read(|_| true, |first| ControlFlow::Break(first.time_nanos));
+    let start_nanos = reader.start_nanos();
     let range = time_range(request, start_nanos.unwrap_or(0))?;
 
     let mut output = Output::new(format, &topic, &request.output)?;

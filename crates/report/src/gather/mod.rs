@@ -24,7 +24,7 @@ pub(crate) use soil::Soil;
 
 pub use rows::row_offset_m;
 
-use crate::roles::Role;
+use crate::roles::{self, Role};
 use crate::series::Series;
 use timeline::Timeline;
 
@@ -60,9 +60,10 @@ pub(crate) struct Run {
     pub frames: Vec<(f64, Vec<u8>)>,
 }
 
-struct Gatherer<'a> {
+struct Gatherer {
     run: Run,
-    robot: Option<&'a str>,
+    /// The names of the bag's other robots.
+    others: Vec<String>,
     timeline: Timeline,
     tracks: motion::Tracks,
     log: events::Log,
@@ -81,11 +82,10 @@ pub(crate) fn gather(
     let role_of = |topic: &TopicInfo| roles.iter().find(|it| it.1 == *topic).map(|it| it.0);
     let mut topics = reader.topics().to_vec();
     topics.sort_by(|a, b| a.name.cmp(&b.name));
-    let first_nanos = reader.read(|_| true, |first| ControlFlow::Break(first.time_nanos));
     let mut gatherer = Gatherer {
         run: Run { collision_count: has(Role::Collisions).then_some(0), ..Run::default() },
-        robot,
-        timeline: Timeline::new(first_nanos.unwrap_or(0), has(Role::Clock)),
+        others: robot.map_or(Vec::new(), |robot| roles::others(reader, robot)),
+        timeline: Timeline::new(reader.start_nanos().unwrap_or(0), has(Role::Clock)),
         tracks: Default::default(),
         log: Default::default(),
         unusable: BTreeMap::new(),
@@ -136,7 +136,7 @@ fn is_shown(index: u64, count: u64) -> bool {
     (0..FRAMES).any(|frame| index == count.saturating_mul(2 * frame + 1) / (2 * FRAMES))
 }
 
-impl Gatherer<'_> {
+impl Gatherer {
     /// Breaks with the time at which the clock was set back.
     fn take(&mut self, role: Role, record: Record) -> ControlFlow<f64> {
         let outcome = match record.decode() {
@@ -155,7 +155,7 @@ impl Gatherer<'_> {
 
     fn add(&mut self, role: Role, time_s: f64, message: Message) -> Result<(), String> {
         let run = &mut self.run;
-        let is_mine = |name: &str| self.robot.is_none_or(|robot| robot == name);
+        let is_mine = |name: &str| self.others.iter().all(|other| other != name);
         match (role, message) {
             (Role::SteeringAngle, Message::Float64(it)) => {
                 run.steering_angle_rad.push(time_s, it.data)

@@ -7,26 +7,14 @@ mod tables;
 use serde_json::json;
 
 use crate::gather::Run;
-use crate::markup::{Html, document};
+use crate::markup::{self, Html, Section, document};
 use crate::{Verdict, listed};
 
 /// How many colours `page.css` has for runs and lines.
 const COLOURS: usize = 8;
 
 pub(crate) fn html(runs: &[Run], verdicts: &[Verdict], warnings: &[String]) -> String {
-    let sections = sections::all(runs);
-    let sections = sections.iter().filter(|section| !section.body.is_empty());
-    let links = sections.clone().map(|it| html!(r##"<a href="#{}">{}</a>"##, it.id, it.title));
-    let bodies = sections.map(|it| {
-        html!(
-            r#"<section id="{}"><h2>{}</h2><p class="note">{}</p>{}</section>"#,
-            it.id,
-            it.title,
-            it.note,
-            it.body
-        )
-    });
-    let warnings: Html = warnings.iter().map(|warning| html!("<li>{}</li>", warning)).collect();
+    let (links, sections) = Section::laid_out(&sections::all(runs));
     let title = match runs {
         [only] => only.name.clone(),
         [first, second] => format!("{} and {}", first.name, second.name),
@@ -47,16 +35,16 @@ pub(crate) fn html(runs: &[Run], verdicts: &[Verdict], warnings: &[String]) -> S
         (0..runs.len()).map(|index| origin(runs, index)).collect::<Html>(),
         sections::overview(runs),
         tables::verdicts(verdicts),
-        warnings.wrapped(|warnings| html!(r#"<ul class="warnings">{}</ul>"#, warnings)),
+        markup::warnings(warnings),
         Html::json(&shared.collect()),
-        bodies.collect::<Html>(),
+        sections,
         env!("CARGO_PKG_VERSION"),
         Html(
             concat!(include_str!("plots.js"), include_str!("chart.js"), include_str!("map.js"))
                 .into()
         ),
     );
-    document(&title, "report", "", links.collect(), main)
+    document(&title, "report", "", links, main)
 }
 
 /// Where a run came from, as far as its bag says.

@@ -4,15 +4,7 @@ use super::plots::{self, Line, chart};
 use super::tables;
 use crate::figures::{CM, DEG, FIGURES, Group, M, MM, MPS, PERCENT, RADPS, V, W};
 use crate::gather::{Reference, Run};
-use crate::markup::Html;
-
-pub(super) struct Section {
-    pub id: &'static str,
-    pub title: &'static str,
-    pub note: String,
-    /// Empty where no run has data.
-    pub body: Html,
-}
+use crate::markup::{Html, Section};
 
 pub(super) fn all(runs: &[Run]) -> [Section; 8] {
     [path, driving, soil, energy, rows, faults, camera, topics].map(|section| section(runs))

@@ -5,7 +5,7 @@ use base64::Engine;
 use crate::Verdict;
 use crate::figures::{Figure, S};
 use crate::gather::{Run, Span, TopicRate};
-use crate::markup::Html;
+use crate::markup::{Html, table};
 
 /// A longer list of events is in the JSON.
 const MOST_ROWS: usize = 100;
@@ -20,16 +20,6 @@ pub(super) fn swatch(runs: &[Run], index: usize) -> Html {
 
 fn per_run(runs: &[Run], of: impl Fn(Html, &Run) -> Html) -> Html {
     runs.iter().enumerate().map(|(index, run)| of(swatch(runs, index), run)).collect()
-}
-
-fn table(class: &str, headings: &[&str], rows: Html) -> Html {
-    let headings: Html = headings.iter().map(|it| html!("<th>{}</th>", it)).collect();
-    rows.wrapped(|rows| {
-        html!(
-            r#"<div class="card scroll"><table class="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>"#,
-            class, headings, rows,
-        )
-    })
 }
 
 pub(super) fn tiles<'a>(runs: &[Run], figures: impl Iterator<Item = &'a Figure>) -> Html {

@@ -26,7 +26,8 @@ fn bare(name: &str) -> &str {
 }
 
 impl Frames {
-    pub(super) fn add(&mut self, stamped: &TransformStamped, is_static: bool) {
+    /// False if the stamps start again, or the frame has another parent: what follows is another run.
+    pub(super) fn add(&mut self, stamped: &TransformStamped, is_static: bool) -> bool {
         let (transform, time) = (&stamped.transform, stamped.header.stamp.nanos());
         let rotation = DQuat::from_array(transform.rotation.to_array()).normalize();
         let new = || History {
@@ -34,17 +35,24 @@ impl Frames {
             is_static,
             samples: Vec::new(),
         };
-        let samples =
-            &mut self.0.entry(bare(&stamped.child_frame_id).into()).or_insert_with(new).samples;
-        if samples.last().is_none_or(|&(last, _)| time - last >= RESOLUTION) {
+        let History { parent, samples, .. } =
+            self.0.entry(bare(&stamped.child_frame_id).into()).or_insert_with(new);
+        if is_static {
+            (*parent, *samples) = (new().parent, Vec::new());
+        }
+        let since = samples.last().map_or(RESOLUTION, |&(last, _)| time - last);
+        let goes_on = since >= -NANOS_PER_SECOND && parent == bare(&stamped.header.frame_id);
+        if goes_on && since >= RESOLUTION {
             samples
                 .push((time, Pose::from_parts(transform.translation.to_array().into(), rotation)));
         }
+        goes_on
     }
 
-    pub(super) fn knows(&self, frame: &str) -> bool {
-        self.0.contains_key(bare(frame))
-            || self.0.values().any(|history| history.parent == bare(frame))
+    /// Whether anything says where the frame is as time goes by. A root is taken to be the world.
+    pub(super) fn places(&self, frame: &str) -> bool {
+        let is_root = || self.0.values().any(|it| it.parent == bare(frame) && !it.is_static);
+        self.chain(frame).any(|history| !history.is_static) || is_root()
     }
 
     /// The frame's pose in the root of its tree, unless a transform on the way is missing then.

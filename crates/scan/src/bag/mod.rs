@@ -35,19 +35,24 @@ pub fn read(path: &Path, selection: &Selection, warnings: &mut Vec<String>) -> R
     let mut reader = Reader::open(path).map_err(|error| fail(&error))?;
     let mut names = Vec::new();
     for name in selection.topics {
-        names.push(reader.topic(name).map_err(|error| fail(&error))?.name.clone());
+        let TopicInfo { name, type_name, .. } = reader.topic(name).map_err(|error| fail(&error))?;
+        if type_name != PointCloud2::TYPE_NAME {
+            warnings.push(fail(&format!("{name} is a {type_name}, not a cloud")).to_string());
+        }
+        names.push(name.clone());
     }
     let mut frames = Frames::default();
-    reader.read(
+    let restart = reader.read(
         |topic| topic.type_name == TfMessage::TYPE_NAME,
         |record| {
-            if let Ok(Message::TfMessage(message)) = record.decode() {
-                message
-                    .transforms
-                    .iter()
-                    .for_each(|it| frames.add(it, record.topic.name.ends_with("static")));
+            let Ok(Message::TfMessage(message)) = record.decode() else {
+                return ControlFlow::Continue(());
+            };
+            let is_static = record.topic.name.ends_with("static");
+            match message.transforms.into_iter().find(|it| !frames.add(it, is_static)) {
+                Some(odd) => ControlFlow::Break((record.time_nanos, odd.child_frame_id)),
+                None => ControlFlow::Continue(()),
             }
-            ControlFlow::<()>::Continue(())
         },
     );
     let mut heap =
@@ -61,6 +66,12 @@ pub fn read(path: &Path, selection: &Selection, warnings: &mut Vec<String>) -> R
             && (names.is_empty() || names.contains(&topic.name))
     };
     reader.read(is_wanted, |record| {
+        if let Some((_, frame)) = restart.as_ref().filter(|it| record.time_nanos >= it.0) {
+            warn(format!(
+                "`{frame}` goes back in time or changes its parent, so the rest is left out"
+            ));
+            return ControlFlow::Break(());
+        }
         let outcome = match record.decode() {
             Ok(Message::PointCloud2(cloud)) => {
                 gather(&cloud, &frames, selection.range_m, &mut heap)
@@ -68,7 +79,7 @@ pub fn read(path: &Path, selection: &Selection, warnings: &mut Vec<String>) -> R
             _ => Err("a damaged cloud is left out".into()),
         };
         outcome.unwrap_or_else(|cause| warn(format!("{}: {cause}", record.topic.name)));
-        ControlFlow::<()>::Continue(())
+        ControlFlow::Continue(())
     });
     warnings.extend_from_slice(reader.warnings());
     if heap.points.is_empty() {
@@ -96,21 +107,18 @@ fn gather(
 ) -> std::result::Result<(), String> {
     let field =
         |names: &[&str]| cloud.fields.iter().find(|field| names.contains(&field.name.as_str()));
-    let (Some(x), Some(y), Some(z), false, 1.., 1..) = (
-        field(&["x"]),
-        field(&["y"]),
-        field(&["z"]),
-        cloud.is_bigendian,
-        cloud.point_step,
-        cloud.row_step,
-    ) else {
+    let (Some(x), Some(y), Some(z), false, 1..) =
+        (field(&["x"]), field(&["y"]), field(&["z"]), cloud.is_bigendian, cloud.point_step)
+    else {
         return Err("a cloud without little-endian x, y and z is left out".into());
     };
     let (time, rgb) = (field(&["time"]), field(&["rgb", "rgba"]));
     let (frame, stamp) = (&cloud.header.frame_id, cloud.header.stamp.nanos());
     frames.check(frame)?;
     let mut poses = FxHashMap::default();
-    let rows = cloud.data.chunks(cloud.row_step as usize);
+    // Some drivers leave `row_step` at 0.
+    let row_bytes = cloud.width as usize * cloud.point_step as usize;
+    let rows = cloud.data.chunks(row_bytes.max(cloud.row_step as usize).max(1));
     for point in
         rows.flat_map(|row| row.chunks_exact(cloud.point_step as usize).take(cloud.width as usize))
     {
@@ -131,10 +139,10 @@ fn gather(
             heap.add(position_m, colour.map(|&[blue, green, red]| [red, green, blue]));
         }
     }
-    match (frames.knows(frame), poses.values().any(Option::is_none)) {
-        (false, _) => {
-            Err(format!("no transform names `{frame}`, so its clouds are laid over each other"))
-        }
+    match (frames.places(frame), poses.values().any(Option::is_none)) {
+        (false, _) => Err(format!(
+            "no moving transform places `{frame}`, so its clouds are laid over each other"
+        )),
         (_, true) => Err("points from before or after the transforms are left out".into()),
         _ => Ok(()),
     }

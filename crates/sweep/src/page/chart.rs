@@ -1,7 +1,7 @@
 //! Charts as plain SVG. Pointing at a mark shows its figures.
 
 use headland_report::html;
-use headland_report::markup::Html;
+use headland_report::markup::{Html, round_step};
 
 const SIZE: [f64; 2] = [360.0, 170.0];
 /// The plot's edges.
@@ -38,13 +38,6 @@ pub(super) fn rounded(value: f64, digits: i32) -> String {
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
 }
 
-/// A step of 1, 2 or 5 times a power of ten, of which at most `most` span this much.
-pub(super) fn round_step(span: f64, most: f64) -> f64 {
-    let power = 10_f64.powf((span / most).log10().floor());
-    let mut steps = [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter();
-    steps.find(|step| span / step <= most).unwrap_or(10.0 * power)
-}
-
 pub(super) fn chart(title: &str, note: &str, marks: &[Mark], style: Style) -> Html {
     let ends = marks.iter().flat_map(|mark| mark.range.unwrap_or([mark.value; 2]));
     let (low, high) =
@@ -55,7 +48,7 @@ pub(super) fn chart(title: &str, note: &str, marks: &[Mark], style: Style) -> Ht
         Style::Counts => (0.0, high, 1.0),
         Style::Points => (low, high.max(low + 1e-6), 0.0),
     };
-    let step = round_step(high - low, 5.0).max(least_step);
+    let step = round_step((high - low) / 5.0).max(least_step);
     let (first, last) = ((low / step).floor(), (high / step).ceil());
     let y = |value: f64| BOTTOM - (value / step - first) / (last - first) * (BOTTOM - TOP);
     let ticks = (first as i64..=last as i64).map(|index| {

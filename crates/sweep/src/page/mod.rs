@@ -5,13 +5,13 @@ mod chart;
 use std::collections::BTreeMap;
 
 use headland_report::html;
-use headland_report::markup::{Html, document};
+use headland_report::markup::{self, Html, Section, document, round_step};
 
 use crate::Status;
 use crate::limit::Limit;
 use crate::statistics::{Effect, Input, Spread, share_interval};
 use crate::table::{FAILURE, MOST_ROWS, Summary, Table};
-use chart::{Mark, Style, chart, round_step, rounded};
+use chart::{Mark, Style, chart, rounded};
 
 /// Of the inputs, only those with the greatest effect get a chart or a column.
 const MOST_INPUTS: usize = 9;
@@ -20,64 +20,53 @@ pub(crate) fn html(table: &Table, summary: &Summary) -> String {
     let sweep = table.sweep;
     let trend = table.inputs.get(sweep.limit.unwrap_or(0)).filter(|input| !input.is_drawn);
     let sections = [
-        (
+        Section::new(
             "limit",
             "Limit",
             "How far each sample gets along the grid before its first run that does not pass.",
             summary.limit.as_ref().map(limit).unwrap_or_default(),
         ),
-        (
+        Section::new(
             "failures",
             "Failures",
             "The share of the simulated runs that missed a requirement or failed. Whiskers are 95 % intervals, where the runs are independent.",
             failures(table, summary),
         ),
-        (
+        Section::new(
             "sensitivities",
             "Sensitivities",
             "The share of each figure's variance that one input explains alone, and whether the figure rises or falls with it. The rest is interactions and noise.",
             sensitivities(table, summary),
         ),
-        (
+        Section::new(
             "trends",
             "Trends",
             "The median, with a whisker from 5 % to 95 % of the runs.",
             trend.map(|input| trends(table, summary, input)).unwrap_or_default(),
         ),
-        (
+        Section::new(
             "distributions",
             "Distributions",
             "Of the runs that reached their end.",
             distributions(table, summary),
         ),
-        (
+        Section::new(
             "plan",
             "Plan",
             "To repeat one run alone, give its number to --run.",
             html!(r#"<div class="card scroll"><pre>{}</pre></div>"#, sweep.text),
         ),
     ];
-    let sections = sections.iter().filter(|(.., body)| !body.is_empty());
-    let links =
-        sections.clone().map(|(id, title, ..)| html!(r##"<a href="#{}">{}</a>"##, id, title));
-    let bodies = sections.map(|(id, title, note, body)| {
-        html!(
-            r#"<section id="{}"><h2>{}</h2><p class="note">{}</p>{}</section>"#,
-            id,
-            title,
-            note,
-            *body
-        )
-    });
+    let (links, sections) = Section::laid_out(&sections);
     let title = sweep.path.file_stem().unwrap_or_default().to_string_lossy();
     let main = html!(
         "<header><h1>{}</h1>{}</header>{}<footer>Every run is in results.csv. Made by Headland {}.</footer>",
         title,
         overview(table, summary),
-        bodies.collect::<Html>(),
+        sections,
         env!("CARGO_PKG_VERSION")
     );
-    document(&title, "sweep", include_str!("page.css"), links.collect(), main)
+    document(&title, "sweep", include_str!("page.css"), links, main)
 }
 
 fn tiles(tiles: impl IntoIterator<Item = (String, String)>) -> Html {
@@ -87,17 +76,6 @@ fn tiles(tiles: impl IntoIterator<Item = (String, String)>) -> Html {
 
 fn charts(charts: impl Iterator<Item = Html>) -> Html {
     charts.collect::<Html>().wrapped(|all| html!(r#"<div class="charts">{}</div>"#, all))
-}
-
-fn card(class: &str, head: Html, rows: Html) -> Html {
-    rows.wrapped(|rows| {
-        html!(
-            r#"<div class="card scroll"><table class="{}"><tr>{}</tr>{}</table></div>"#,
-            class,
-            head,
-            rows
-        )
-    })
 }
 
 fn percent(share: f64) -> String {
@@ -129,10 +107,7 @@ fn overview(table: &Table, summary: &Summary) -> Html {
         r#"<ul class="runs"><li>{}</li></ul>{}{}"#,
         facts.collect::<Html>(),
         tiles([("Runs".into(), done.to_string())].into_iter().chain(counts).chain(rate)),
-        warnings
-            .map(|it| html!("<li>{}</li>", it))
-            .collect::<Html>()
-            .wrapped(|all| html!(r#"<ul class="warnings">{}</ul>"#, all)),
+        markup::warnings(warnings),
     )
 }
 
@@ -158,9 +133,9 @@ fn limit(limit: &Limit) -> Html {
         r#"{}<div class="beside">{}{}</div>"#,
         tiles(figures.map(|(name, value)| (name.into(), value))),
         chart(&limit.key, "The cases that reach each value", &marks, Style::Shares("c2")),
-        card(
+        markup::table(
             "effects",
-            html!("<th>Input</th><th>Share of the limit's variance</th>"),
+            &["Input", "Share of the limit's variance"],
             effects.iter().take(MOST_INPUTS).map(row).collect()
         ),
     )
@@ -220,8 +195,12 @@ fn failures(table: &Table, summary: &Summary) -> Html {
         )
     });
     let inputs = foremost(table, summary.sensitivities.get(FAILURE).as_slice());
-    let head = html!("<th>Status</th><th>Runs</th><th>First run</th><th>Its cause</th>");
-    html!("{}{}", charts(inputs.into_iter().map(of_input)), card("", head, causes.collect()))
+    let head = ["Status", "Runs", "First run", "Its cause"];
+    html!(
+        "{}{}",
+        charts(inputs.into_iter().map(of_input)),
+        markup::table("", &head, causes.collect())
+    )
 }
 
 fn cell(effect: Option<&Effect>) -> Html {
@@ -243,10 +222,10 @@ fn sensitivities(table: &Table, summary: &Summary) -> Html {
     };
     let heading = |input: &&Input| {
         let parts = input.key.split_inclusive('.').map(|part| html!("{}<wbr>", part));
-        html!("<th><code>{}</code></th>", parts.collect::<Html>())
+        html!("<code>{}</code>", parts.collect::<Html>())
     };
-    let head = html!("<th>Figure</th>{}", inputs.iter().map(heading).collect::<Html>());
-    card("effects", head, names.filter_map(row).collect())
+    let head: Vec<Html> = [html!("Figure")].into_iter().chain(inputs.iter().map(heading)).collect();
+    markup::table("effects", &head, names.filter_map(row).collect())
 }
 
 /// Each figure that has a value in some run.
@@ -300,8 +279,9 @@ fn distributions(table: &Table, summary: &Summary) -> Html {
 }
 
 fn histogram(values: &[f64], spread: &Spread) -> Vec<Mark> {
-    let step =
-        round_step(spread.max - spread.min, ((spread.count as f64).sqrt() * 2.0).clamp(6.0, 30.0));
+    let step = round_step(
+        (spread.max - spread.min) / ((spread.count as f64).sqrt() * 2.0).clamp(6.0, 30.0),
+    );
     let bin = |value: f64| (value / step).round() as i64;
     let mark = |index: i64| {
         let count =
