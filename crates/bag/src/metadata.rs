@@ -26,6 +26,8 @@ pub(crate) struct Inventory {
     pub topics: Vec<CountedTopic>,
     pub files: Vec<Tally>,
     pub custom_data: BTreeMap<String, String>,
+    /// rosbag2 compressed each message on its own.
+    pub has_packed_messages: bool,
 }
 
 #[derive(Serialize)]
@@ -156,8 +158,8 @@ impl Inventory {
             starting_time,
             message_count: self.message_count(),
             topics_with_message_count: &self.topics,
-            compression_format: "",
-            compression_mode: "",
+            compression_format: if self.has_packed_messages { "zstd" } else { "" },
+            compression_mode: if self.has_packed_messages { "MESSAGE" } else { "" },
             relative_file_paths: self.names().collect(),
             files: self.files.iter().map(Tally::metadata).collect(),
             custom_data: &self.custom_data,

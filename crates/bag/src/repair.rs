@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use mcap::records::{Channel, Record};
 
 use crate::metadata::{self, Contents, CountedTopic, Inventory, Tally, TopicMetadata};
-use crate::read::{Health, files, salvage};
+use crate::read::{Health, ZSTD_MAGIC, files, salvage};
 use crate::{Compression, Error, FolderLock, InFile, disk, write};
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -89,11 +89,11 @@ fn repair_file(
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     inventory.files.push(Tally::new(name.clone()));
     let mut catalogue = Catalogue::default();
-    let Health { is_sound, compression } = salvage(path, &mut |record| {
+    let Health { is_sound, starts_empty, compression } = salvage(path, &mut |record| {
         catalogue.note(record, inventory);
         Ok(())
     })?;
-    if is_sound {
+    if is_sound && !starts_empty {
         output.map(|folder| fs::copy(path, folder.join(&name))).transpose().in_file(path)?;
         return Ok(Outcome::Sound);
     }
@@ -107,9 +107,8 @@ fn repair_file(
     let kept = set_aside(path, output)?;
     fs::rename(&draft, &target).in_file(&draft)?;
     let count = inventory.files.last().map_or(0, |tally| tally.count);
-    Ok(Outcome::Rewritten(format!(
-        "{name} was cut short or damaged: {count} messages recovered{kept}"
-    )))
+    let fault = if is_sound { "began with an empty chunk" } else { "was cut short or damaged" };
+    Ok(Outcome::Rewritten(format!("{name} {fault}: {count} messages recovered{kept}")))
 }
 
 /// Renames a damaged file, unless the bag is only being read, and gives the words for that.
@@ -143,7 +142,8 @@ impl Catalogue {
         match record {
             Record::Schema { header, .. } => drop(self.type_names.insert(header.id, header.name)),
             Record::Channel(channel) => self.note_channel(channel, inventory),
-            Record::Message { header, .. } => {
+            Record::Message { header, data } => {
+                inventory.has_packed_messages |= data.starts_with(&ZSTD_MAGIC);
                 if let Some(&topic) = self.topics.get(&header.channel_id) {
                     inventory.count(topic, header.log_time);
                 }

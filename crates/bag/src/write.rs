@@ -53,9 +53,9 @@ struct Storage {
     path: PathBuf,
     file: File,
     mcap: Mcap,
-    /// The MCAP channel of each topic.
-    channels: Vec<u16>,
-    flushed_at: u64,
+    /// `None` until the first message, for which the topics wait: rosbag2 reads nothing from a
+    /// file whose first chunk has no message.
+    flushed_at: Option<u64>,
 }
 
 /// Makes the folder, which must not exist, and any missing folders above it.
@@ -93,7 +93,9 @@ impl Writer {
         if self.topics.len() == MAX_TOPICS {
             return Err(format!("a bag holds at most {MAX_TOPICS} topics")).in_file(&self.folder);
         }
-        self.storage.add_topic(&topic)?;
+        if self.storage.flushed_at.is_some() {
+            self.storage.add_topic(self.topics.len(), &topic)?;
+        }
         let topic_metadata = TopicMetadata {
             name: topic.name.clone(),
             r#type: topic.type_name.clone(),
@@ -115,7 +117,7 @@ impl Writer {
             self.split()?;
         }
         let time = time_nanos.max(0) as u64;
-        self.storage.write(topic, time, cdr)?;
+        self.storage.write(&self.topics, topic.0, time, cdr)?;
         self.inventory.count(topic.0, time);
         Ok(())
     }
@@ -133,14 +135,13 @@ impl Writer {
 
     /// Writes the index and the final counts.
     pub fn finish(mut self) -> Result<(), Error> {
-        self.storage.close(&self.inventory)?;
+        self.storage.close(&self.topics, &self.inventory)?;
         self.inventory.save(&self.folder)
     }
 
     fn split(&mut self) -> Result<(), Error> {
-        self.storage.close(&self.inventory)?;
+        self.storage.close(&self.topics, &self.inventory)?;
         self.storage = Storage::create(&self.folder, &mut self.inventory, self.compression)?;
-        self.topics.iter().try_for_each(|topic| self.storage.add_topic(topic))?;
         self.save_metadata()
     }
 
@@ -150,6 +151,10 @@ impl Writer {
         self.flush()?;
         self.inventory.save(&self.folder)
     }
+}
+
+fn channel_id(topic: usize) -> u16 {
+    topic as u16 + 1
 }
 
 impl Storage {
@@ -163,42 +168,62 @@ impl Storage {
         let path = folder.join(&name);
         let (mcap, file) = disk::create(&path, compression).in_file(&path)?;
         inventory.files.push(Tally::new(name));
-        Ok(Self { path, file, mcap, channels: vec![], flushed_at: 0 })
+        Ok(Self { path, file, mcap, flushed_at: None })
     }
 
-    fn add_topic(&mut self, topic: &Topic) -> Result<(), Error> {
+    fn add_topic(&mut self, index: usize, topic: &Topic) -> Result<(), Error> {
         let definition = topic.definition.as_bytes();
         let schema = self.mcap.add_schema(&topic.type_name, topic.encoding(), definition);
         let metadata = BTreeMap::from([
             (QOS_KEY.into(), topic.offered_yaml()),
             (HASH_KEY.into(), topic.type_hash.clone()),
         ]);
-        let channel =
-            schema.and_then(|id| self.mcap.add_channel(id, &topic.name, "cdr", &metadata));
-        self.channels.push(channel.in_file(&self.path)?);
-        Ok(())
+        let add = |schema| {
+            self.mcap.add_channel_with_id(channel_id(index), schema, &topic.name, "cdr", &metadata)
+        };
+        schema.and_then(add).map(drop).in_file(&self.path)
     }
 
-    fn write(&mut self, topic: TopicId, time: u64, cdr: &[u8]) -> Result<(), Error> {
-        if time.abs_diff(self.flushed_at) >= CHUNK_NANOS {
-            self.mcap.flush().in_file(&self.path)?;
-            self.flushed_at = time;
+    fn write(
+        &mut self,
+        topics: &[Topic],
+        index: usize,
+        time: u64,
+        cdr: &[u8],
+    ) -> Result<(), Error> {
+        let is_first = self.flushed_at.is_none();
+        if is_first {
+            self.add_topic(index, &topics[index])?;
         }
-        let channel_id = self.channels[topic.0];
+        if time.abs_diff(*self.flushed_at.get_or_insert(time)) >= CHUNK_NANOS {
+            self.mcap.flush().in_file(&self.path)?;
+            self.flushed_at = Some(time);
+        }
         let header = mcap::records::MessageHeader {
-            channel_id,
+            channel_id: channel_id(index),
             sequence: 0,
             log_time: time,
             publish_time: time,
         };
-        self.mcap.write_to_known_channel(&header, cdr).in_file(&self.path)
+        self.mcap.write_to_known_channel(&header, cdr).in_file(&self.path)?;
+        if is_first {
+            let mut others = topics.iter().enumerate().filter(|(other, _)| *other != index);
+            others.try_for_each(|(other, topic)| self.add_topic(other, topic))?;
+        }
+        Ok(())
     }
 
     fn write_metadata(&mut self, inventory: &Inventory) -> Result<(), Error> {
         self.mcap.write_metadata(&inventory.record(&self.path)?).in_file(&self.path)
     }
 
-    fn close(&mut self, inventory: &Inventory) -> Result<(), Error> {
+    fn close(&mut self, topics: &[Topic], inventory: &Inventory) -> Result<(), Error> {
+        if self.flushed_at.is_none() {
+            topics
+                .iter()
+                .enumerate()
+                .try_for_each(|(index, topic)| self.add_topic(index, topic))?;
+        }
         self.write_metadata(inventory)?;
         self.mcap.finish().in_file(&self.path)?;
         self.file.sync_data().in_file(&self.path)

@@ -83,8 +83,25 @@ pub(crate) fn list(
             warnings.push(format!("{} is missing", folder.join(listed).display()));
         }
     }
+    let listed: Vec<&str> = contents.relative_file_paths.iter().map(|it| base_name(it)).collect();
+    let belongs = |name: &String| listed.iter().any(|it| series(it) == series(name));
+    // Unless all have been renamed.
+    if names.iter().any(belongs) {
+        for stray in names.extract_if(.., |name| !belongs(name)) {
+            warnings.push(format!(
+                "{} is no part of the bag, and is left out",
+                folder.join(stray).display()
+            ));
+        }
+    }
     let paths = names.iter().map(|name| folder.join(name)).collect();
     Ok((paths, contents))
+}
+
+/// What the files of one recording share: all of the name but its number.
+fn series(name: &str) -> (&str, &str) {
+    let (stem, ending) = unpacked_name(name).rsplit_once('.').unwrap_or_default();
+    (stem.trim_end_matches(|it: char| it.is_ascii_digit()), ending)
 }
 
 fn unpacked_name(name: &str) -> &str {

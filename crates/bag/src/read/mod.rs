@@ -17,7 +17,7 @@ use crate::{Error, InFile};
 use files::{Format, StorageFile};
 pub(crate) use salvage::{Health, salvage};
 
-const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+pub(crate) const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// A longer record, chunk or unpacked message is taken as damage.
 const LONGEST_RECORD_BYTES: usize = 1 << 30;
 

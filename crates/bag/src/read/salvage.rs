@@ -16,6 +16,8 @@ use crate::{Compression, Error, InFile};
 pub(crate) struct Health {
     /// Whether the file has its index, and every chunk is as it was written.
     pub is_sound: bool,
+    /// Its first chunk has no message and a later one has, which rosbag2 cannot read.
+    pub starts_empty: bool,
     pub compression: Compression,
 }
 
@@ -34,6 +36,8 @@ pub(crate) fn salvage(
         }
     };
     let summary = summary(&mut file).ok().flatten();
+    let chunks = summary.as_ref().map_or(&[][..], |it| &it.chunk_indexes);
+    let starts_empty = chunks.iter().position(|it| it.message_index_length > 0) > Some(0);
     let is_sound = match summary {
         Some(summary) if !summary.chunk_indexes.is_empty() => {
             by_index(&file, summary, &mut pass_on)
@@ -44,7 +48,7 @@ pub(crate) fn salvage(
         }
     };
     let compression = first_compression(&file).unwrap_or_default();
-    failure.map_or(Ok(Health { is_sound, compression }), Err)
+    failure.map_or(Ok(Health { is_sound, starts_empty, compression }), Err)
 }
 
 /// With an index, a damaged chunk costs only its own messages. True if there was none.

@@ -295,3 +295,14 @@ fn a_topic_too_many_is_refused() {
     assert!((0..65_000).all(|index| add(index).is_ok()));
     assert!(add(65_000).unwrap_err().to_string().contains("at most 65000 topics"));
 }
+
+#[test]
+fn a_stray_copy_in_the_folder_is_left_out() {
+    let folder = tempdir().unwrap();
+    let bag = folder.path().join("bag");
+    write_unfinished(&bag, Options::default()).finish().unwrap();
+    fs::copy(bag.join("bag_0.mcap"), bag.join("filtered.mcap")).unwrap();
+    let (numbers, warnings) = read_numbers(&bag);
+    assert_eq!(numbers, first(COUNT));
+    assert!(warnings[0].contains("filtered.mcap is no part of the bag"), "{warnings:?}");
+}
