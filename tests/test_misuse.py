@@ -1,5 +1,6 @@
 """The nodes among careless clients, and on disks that are full or read-only."""
 
+import itertools
 import math
 import os
 import random
@@ -11,12 +12,14 @@ import sys
 import pytest
 import yaml
 from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
+from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Twist
 from headland_msgs.srv import InjectFault, SetSensorSource
 from rcl_interfaces.srv import GetParameters, ListParameters, SetParameters
 from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from ros_client import BOTH_NODES, PATIENCE_S, Process, complete, twist
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image, JointState, Joy
 from simulation_interfaces import msg, srv
 from std_msgs.msg import Float64, String
@@ -280,6 +283,29 @@ def test_a_parameter_files_sections_apply_as_in_rclcpp(client):
     client.start({}, "recorder", ["--params-file", file, "-r", "__ns:=/field"])
     found = [client.get(name, "field/recorder") for name in ("topics", "split_mb", "queue_depth")]
     assert found == [["/a", "/b"], 2.5, 7]
+
+
+def test_the_command_line_is_read_as_ros_reads_it(client):
+    words = "-r __node:=sim -r cmd_vel:=a -r a:=b -p rates.simulation:=0.5 --param-file x"
+    parameters = {"options": scenario(client.folder), "rates.simulation": 2}
+    node = client.start(parameters, arguments=words.split())
+    assert client.get("rates.simulation", "sim") == 0.5
+    (hidden,) = client.until(lambda: client.node.get_subscriptions_info_by_topic("/a"))
+    client.until(lambda: "_sim_cmd_vel" in client.node.get_node_names())
+    assert client.node.get_node_names().count("sim") == 1
+    assert hidden.topic_type == "geometry_msgs/msg/Twist"
+    assert "does not know the argument `--param-file`" in node.output()
+
+
+def test_the_recorder_warns_when_the_clock_goes_back(client):
+    recorder = client.start(
+        {"output": str(client.folder / "bag"), "use_sim_time": True}, "recorder"
+    )
+    clock, ticks = client.publisher(Clock, "/clock"), itertools.cycle([5, 4])
+    client.until(
+        lambda: "/clock went back" in recorder.output(),
+        lambda: clock.publish(Clock(clock=Time(sec=next(ticks)))),
+    )
 
 
 def test_the_recorder_outlives_a_topic_of_two_types_and_a_repair_of_its_bag(client):

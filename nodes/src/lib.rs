@@ -1,5 +1,6 @@
 //! Headland's ROS 2 nodes. This is the only crate that links r2r.
 
+mod arguments;
 mod parameters;
 mod pilot;
 mod provenance;

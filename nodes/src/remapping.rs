@@ -9,14 +9,13 @@ pub(crate) fn resolve(topic: &str, namespace: &str, node: &str, arguments: &[Str
         None => qualified(namespace, name),
     };
     let topic = expand(topic);
-    let replacement = |pair: &[String]| {
-        let (pattern, replacement) = pair[1].split_once(":=")?;
+    let replacement = |at: usize| {
+        let (pattern, replacement) = arguments[at].split_once(":=")?;
         let pattern = pattern.replace("rostopic://", "");
         let (only_for, pattern) = pattern.split_once(':').unwrap_or((node, &pattern));
-        let is_rule = pair[0] == "-r" || pair[0] == "--remap";
-        (is_rule && only_for == node && expand(pattern) == topic).then(|| expand(replacement))
+        (only_for == node && expand(pattern) == topic).then(|| expand(replacement))
     };
-    arguments.windows(2).find_map(replacement).unwrap_or(topic)
+    crate::arguments::rules(arguments).find_map(replacement).unwrap_or(topic)
 }
 
 #[cfg(test)]
@@ -28,7 +27,9 @@ mod tests {
             ("-r cmd_vel:=a -r cmd_vel:=b", "/field/a"),
             ("--remap /field/cmd_vel:=/a", "/a"),
             ("-r other:cmd_vel:=a -r sim:rostopic://cmd_vel:=~/b", "/field/sim/b"),
+            ("-- cmd_vel:=bare", "/field/bare"),
         ] {
+            let arguments = format!("--ros-args {arguments}");
             let arguments: Vec<String> = arguments.split(' ').map(Into::into).collect();
             assert_eq!(super::resolve("cmd_vel", "/field", "sim", &arguments), expected);
         }

@@ -11,6 +11,8 @@ use futures_util::{FutureExt, Stream, StreamExt};
 use headland_runner::{BadInput, exit_code};
 use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport};
 
+use crate::arguments::{self, Parsed};
+
 /// How many requests wait for one service. By default an 11th would get the first dropped.
 const REQUEST_DEPTH: usize = 256;
 /// What a spin that cannot wait sleeps instead.
@@ -49,6 +51,7 @@ pub(crate) fn without_zeros(text: &str) -> String {
 
 impl Ros {
     fn start(name: &str) -> Result<Self> {
+        arguments::confine_renaming(name)?;
         let _read_by_the_first_node = crate::transport::configure().unwrap_or_else(|error| {
             eprintln!("warning: {error:#}; with Fast DDS's own settings, images may be lost");
             None
@@ -56,7 +59,12 @@ impl Ros {
         check_log_folder()?;
         let stop = headland_runner::stop_on_signal()?;
         let node = r2r::Node::create(context()?, name, "").context("cannot start the node")?;
-        Ok(Self { logger: node.logger().into(), node, restless_from: None, stop })
+        let ros = Self { logger: node.logger().into(), node, restless_from: None, stop };
+        let words = arguments::all();
+        for at in Parsed::new(&words)?.unknown()? {
+            ros.warn(&format!("ROS does not know the argument `{}`, so it is ignored", words[at]));
+        }
+        Ok(ros)
     }
 
     /// False once Ctrl-C or a request to terminate has come.
@@ -77,7 +85,7 @@ impl Ros {
     pub(crate) fn resolve(&self, topic: &str) -> String {
         let [namespace, node] =
             [self.node.namespace(), self.node.name()].map(Result::unwrap_or_default);
-        crate::remapping::resolve(topic, &namespace, &node, &Vec::from_iter(std::env::args()))
+        crate::remapping::resolve(topic, &namespace, &node, &arguments::all())
     }
 
     /// Refuses a topic whose full name is longer than ROS allows.

@@ -3,8 +3,6 @@
 //! r2r's own reading passes over a file's sections such as `/**/native_node` without a word.
 #![expect(unsafe_code, reason = "rcl is a C library, and r2r does not wrap this part of it")]
 
-use std::ffi::CString;
-
 use anyhow::Result;
 use headland_runner::BadInput;
 use r2r_rcl::*;
@@ -12,16 +10,31 @@ use serde_json::Value;
 
 use super::Values;
 use super::values::finite;
+use crate::arguments::{self, Parsed};
 use crate::rcl::{check, items, text, texts};
+
+/// A section's name, and its parameters. `None` stands for a number that is not finite.
+type Section = (String, Vec<(String, Option<Value>)>);
 
 pub(crate) fn given(node: &r2r::Node) -> Result<Values> {
     let (name, full_name) = (node.name()?, node.fully_qualified_name()?);
-    let own = overrides(|section| section == name || fits(&parts(section), &parts(&full_name)))?;
+    // rcl keeps an integer beside the decimal that should replace it, so each source is read alone.
+    let mut sections: Vec<Section> = Vec::new();
+    for source in arguments::parameter_sources(&arguments::all()) {
+        for (section, values) in overrides(&Parsed::new(&source)?)? {
+            match sections.iter_mut().find(|known| known.0 == section) {
+                Some(known) => known.1.extend(values),
+                None => sections.push((section, values)),
+            }
+        }
+    }
+    let is_own = |section: &str| section == name || fits(&parts(section), &parts(&full_name));
+    let own = sections.into_iter().filter(|it| is_own(&it.0)).flat_map(|it| it.1);
     let checked = |(name, value): (String, Option<Value>)| match value {
         Some(value) => Ok((name, value)),
         None => Err(BadInput::new(format!("parameter {name} must be a finite number")).into()),
     };
-    own.into_iter().map(checked).collect()
+    own.map(checked).collect()
 }
 
 fn parts(name: &str) -> Vec<&str> {
@@ -39,33 +52,18 @@ fn fits(pattern: &[&str], name: &[&str]) -> bool {
     }
 }
 
-/// Those of the sections that pass, in order.
-fn overrides(is_own: impl Fn(&str) -> bool) -> Result<Vec<(String, Option<Value>)>> {
-    let words = std::env::args().map(CString::new).collect::<Result<Vec<_>, _>>()?;
-    let words: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
-    let mut found = Vec::new();
-    // SAFETY: the words outlive the parsing. `tree` is null or rcl's own copy, whose arrays have the
-    // lengths stored beside them, and which is freed only once all of it has been copied.
+fn overrides(parsed: &Parsed) -> Result<Vec<Section>> {
+    let (mut found, mut tree) = (Vec::new(), std::ptr::null_mut());
+    // SAFETY: `tree` is null or rcl's own copy, whose arrays have the lengths stored beside them,
+    // and which is freed only once all of it has been copied.
     unsafe {
-        let (mut parsed, mut tree) = (rcl_get_zero_initialized_arguments(), std::ptr::null_mut());
-        let allocator = rcutils_get_default_allocator();
-        check(rcl_parse_arguments(
-            words.len().try_into()?,
-            words.as_ptr(),
-            allocator,
-            &mut parsed,
-        ))?;
-        let copied = check(rcl_arguments_get_param_overrides(&parsed, &mut tree));
-        rcl_arguments_fini(&mut parsed);
-        copied?;
+        check(rcl_arguments_get_param_overrides(parsed.handle(), &mut tree))?;
         let Some(all) = tree.as_ref() else { return Ok(found) };
         let sections = items(all.node_names, all.num_nodes).iter();
         for (&section, its) in sections.zip(items(all.params, all.num_nodes)) {
-            if is_own(&text(section)) {
-                let names = items(its.parameter_names, its.num_params).iter();
-                let values = items(its.parameter_values, its.num_params).iter();
-                found.extend(names.map(|&name| text(name)).zip(values.map(|it| value(it))));
-            }
+            let names = items(its.parameter_names, its.num_params).iter().map(|&name| text(name));
+            let values = items(its.parameter_values, its.num_params).iter().map(|it| value(it));
+            found.push((text(section), names.zip(values).collect()));
         }
         rcl_yaml_node_struct_fini(tree);
     }

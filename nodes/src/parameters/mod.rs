@@ -3,6 +3,8 @@
 mod given;
 mod values;
 
+use std::time::UNIX_EPOCH;
+
 use anyhow::Result;
 use headland_runner::BadInput;
 use r2r::rcl_interfaces::msg::{
@@ -176,6 +178,7 @@ impl Store {
 
     fn announce(&self, mut event: ParameterEvent) {
         event.node.clone_from(&self.node_name);
+        event.stamp = r2r::Clock::to_builtin_time(&UNIX_EPOCH.elapsed().unwrap_or_default());
         // The change stands whether or not its announcement arrives.
         let _ = self.events.publish(&event);
     }

@@ -33,6 +33,7 @@ pub(super) struct Recording {
     /// Taken, but not yet known to be in order, or without a simulated time to give them.
     waiting: Vec<Arrival>,
     sim_time_nanos: Option<i64>,
+    has_gone_back: bool,
     started_at: Instant,
     reported: (Instant, u64),
     warned: BTreeSet<String>,
@@ -65,6 +66,7 @@ impl Recording {
             stored: Vec::new(),
             waiting: Vec::new(),
             sim_time_nanos: None,
+            has_gone_back: false,
             started_at: Instant::now(),
             reported: (Instant::now(), 0),
             warned: BTreeSet::new(),
@@ -190,6 +192,7 @@ impl Recording {
         self.waiting.sort_by_key(|arrival| arrival.received_nanos);
         let count = self.waiting.partition_point(|arrival| arrival.received_nanos <= until_nanos);
         for Arrival { received_nanos, clock_nanos, message } in self.waiting.drain(..count) {
+            self.has_gone_back |= clock_nanos.is_some() && clock_nanos < self.sim_time_nanos;
             self.sim_time_nanos = clock_nanos.or(self.sim_time_nanos);
             if let Some((topic, cdr)) = message {
                 let time_nanos = self.sim_time_nanos.unwrap_or(received_nanos);
@@ -212,6 +215,10 @@ impl Recording {
                 ros,
                 "this middleware numbers no messages, so its losses go uncounted".into(),
             );
+        }
+        if self.has_gone_back {
+            let cause = "/clock went back, so rosbag2 will play this bag's runs over each other";
+            self.warn(ros, format!("{cause}; start a new bag at each reset"));
         }
         if !is_last && self.started_at.elapsed() < PATIENCE {
             return;

@@ -12,6 +12,7 @@ use headland_session::Subscription as Wish;
 use super::inputs::qos;
 use crate::ros::{Ros, context};
 use crate::topics::Subscription;
+use crate::{arguments, remapping};
 
 #[derive(Default)]
 pub(crate) struct AnyTwist {
@@ -92,11 +93,15 @@ impl AnyTwist {
         if self.topics.is_empty() {
             return Ok(());
         }
-        let mut node =
-            r2r::Node::create(context()?, &format!("_{}_cmd_vel", ros.node.name()?), "")?;
-        let subscriptions = (self.topics.iter())
-            .map(|it| Subscription::new(&mut node, &it.resolved, it.type_name, qos(&it.wish)))
-            .collect::<Result<_>>()?;
+        let (name, namespace) = (format!("_{}_cmd_vel", ros.node.name()?), ros.node.namespace()?);
+        let mut node = r2r::Node::create(context()?, &name, "")?;
+        let subscribe = |it: &Topic| {
+            // The command line's rules apply to the hidden node too, and must not apply twice.
+            let again = remapping::resolve(&it.resolved, &namespace, &name, &arguments::all());
+            let topic = if again == it.resolved { &it.resolved } else { &it.wish.name };
+            Subscription::new(&mut node, topic, it.type_name, qos(&it.wish))
+        };
+        let subscriptions = self.topics.iter().map(subscribe).collect::<Result<_>>()?;
         self.subscribed = Some((node, subscriptions));
         Ok(())
     }
