@@ -14,4 +14,4 @@ for robot, world in itertools.product(sys.argv[1].split(), sys.argv[2].split()):
     simulation.robot.command(speed_mps=0.5)
     simulation.advance(0.2)
     assert simulation.robot.colour().std() > 0, f"{robot} sees nothing in {world}"
-    assert len(simulation.robot.points()) > 0, f"{robot} has no lidar points in {world}"
+    assert simulation.robot.summary()["distance_m"] > 0, f"{robot} stands still in {world}"
