@@ -301,6 +301,30 @@ def test_a_snapshot_resumes_with_the_same_bytes_in_another_process(client):
     assert bytes_of(client, 600, *topics) == unbroken
 
 
+def test_a_robot_that_a_reset_brings_back_has_its_own_gains(client):
+    robots = [{"name": it, "fidelity": "kinematic", "sensors": NO_IMAGING} for it in "ab"]
+    scenario = write_scenario(client.folder, world="flat", robots=robots)
+    client.start({"options": str(scenario), "start_paused": True})
+    gain = "a.controllers.steering.gains.proportional"
+    assert client.set(gain, 0.123).successful
+    ask(client, srv.DeleteEntity, entity="a")
+    spawn(client, "a", at(5, 5), uri="cnrbot")
+    ask(client, srv.ResetSimulation, scope=Reset.SCOPE_ALL)
+    assert client.get(gain) == 0.123
+
+
+def test_a_snapshot_that_is_loaded_in_a_pause_sets_the_clock(client):
+    path = str(client.folder / "state")
+    start(client)
+    client.listen("/clock")
+    step(client, 100)
+    assert client.call(SnapshotFile, "save_snapshot", path=path).success
+    step(client, 100)
+    client.until(lambda: client.now_s() == 0.2)
+    assert client.call(SnapshotFile, "load_snapshot", path=path).success
+    client.until(lambda: client.now_s() == 0.1)
+
+
 def test_the_view_resets_a_resumed_run_that_has_gained_a_robot(client):
     start(client, NO_IMAGING)
     spawn(client, "second", at(5, 5, 0), uri="cnrbot")

@@ -221,6 +221,15 @@ def test_a_bad_frame_closes_only_its_own_connection(client, scenario):
     assert guest.call("status") == {"status": {"state": "paused", "time_ns": 7 * 10**6}}
 
 
+def test_the_server_ends_though_its_client_hangs_up_as_it_quits(client, scenario):
+    server = client.serve(scenario)
+    host, port = server.address.split(":")
+    with socket.create_connection((host, int(port))) as link:
+        link.sendall(frame(1, b'{"version": 1}') + frame(1, b'"quit"'))
+        link.shutdown(socket.SHUT_WR)
+        assert server.wait() == 0
+
+
 def test_too_long_a_frame_from_the_server_has_the_node_call_again(client):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.settimeout(PATIENCE_S)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use headland_messages::{Quaternion, TfMessage};
-use headland_model::geometry::{DQuat, DVec3, Pose};
+use headland_model::geometry::{DQuat, DVec3, Pose, unit_rotation};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,8 +50,7 @@ impl Frames {
 
 /// `None` unless the quaternion is about of unit length.
 pub(crate) fn rotation(quaternion: Quaternion) -> Option<DQuat> {
-    let rotation = DQuat::from_array(quaternion.to_array());
-    ((rotation.length() - 1.0).abs() < 0.01).then(|| rotation.normalize())
+    unit_rotation(quaternion.to_array())
 }
 
 pub(crate) fn pose(position_m: [f64; 3], orientation: Quaternion) -> Option<Pose> {

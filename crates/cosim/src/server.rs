@@ -121,7 +121,9 @@ impl Server {
             log(&Event::Info(format!("{peer} is connected")));
             self.session.greet();
             let mut guest = Guest { link, log, end: None };
-            if let Err(error) = self.host(&mut guest, stop) {
+            if let Err(error) = self.host(&mut guest, stop)
+                && guest.end.is_none()
+            {
                 let cause = cause(&error.downcast()?);
                 log(&Event::Warning(format!("lost {peer}: {cause}; the robots stop")));
                 self.session.abandon();

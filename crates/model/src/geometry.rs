@@ -9,6 +9,17 @@ pub fn rotation_from_rpy(rpy_rad: DVec3) -> DQuat {
     DQuat::from_euler(EulerRot::ZYX, rpy_rad.z, rpy_rad.y, rpy_rad.x)
 }
 
+/// Where the x axis points, seen from above.
+pub fn heading_rad(rotation: DQuat) -> f64 {
+    (rotation * DVec3::X).truncate().to_angle()
+}
+
+/// `None` unless x, y, z and w are about of unit length.
+pub fn unit_rotation(quaternion: [f64; 4]) -> Option<DQuat> {
+    let rotation = DQuat::from_array(quaternion);
+    ((rotation.length() - 1.0).abs() < 0.01).then(|| rotation.normalize())
+}
+
 /// The inverse of [`rotation_from_rpy`].
 pub fn rpy_from_rotation(rotation: DQuat) -> DVec3 {
     let (yaw, pitch, roll) = rotation.to_euler(EulerRot::ZYX);

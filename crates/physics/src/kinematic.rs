@@ -1,6 +1,6 @@
 //! `kinematic` fidelity: the joints follow their setpoints, and the robot goes where they point.
 
-use headland_model::geometry::{DVec2, DVec3};
+use headland_model::geometry::{DVec2, DVec3, heading_rad};
 
 use crate::contact::Footing;
 use crate::drive::Twist;
@@ -19,7 +19,7 @@ impl Machine {
             yaw_rate_radps: 2.0 * twist.yaw_rate_radps - state.gliding.yaw_rate_radps,
         };
         let before = state.world_from_base();
-        let yaw_rad = (before.rotation * DVec3::X).truncate().to_angle();
+        let yaw_rad = heading_rad(before.rotation);
         let turn_rad = twist.yaw_rate_radps * step_s;
         let travel_m = DVec2::from_angle(turn_rad / 2.0).rotate(twist.velocity_mps) * step_s;
         let at_m = (before * travel_m.extend(0.0)).truncate();

@@ -24,6 +24,7 @@ impl Session {
     pub(crate) fn answer(&mut self, request: Request) -> Answer {
         let (simulation, time_ns) =
             (&self.runner.simulation, self.runner.simulation.time() + self.runner.epoch);
+        let done = |outcome: Done| outcome.map(|()| Reply::Done);
         let reply = match request {
             Request::Status => return Ok(Reply::Status { state: self.state(), time_ns }),
             Request::Places => return Ok(Reply::Places(entities::places(simulation.model()))),
@@ -51,45 +52,46 @@ impl Session {
             Request::Spawn { name, may_rename, resource, at } => {
                 self.spawn(&name, may_rename, resource, &at).map(Reply::Name)
             }
-            change => self.change(change).map(|()| Reply::Done),
+            Request::SetState(state) => done(self.set_state(state)),
+            Request::Reset(scope) => done(self.reset(scope)),
+            Request::SetParameters(values) => done(self.set_parameters(&values)),
+            Request::InjectFault(yaml) => done(self.inject(&yaml)),
+            Request::SetSource { robot, sensor, source } => {
+                done(self.set_source(&robot, &sensor, source.as_deref()))
+            }
+            Request::Delete(name) => done(self.delete(&name)),
+            Request::Move { name, to } => done(self.move_entity(&name, &to)),
+            Request::LoadWorld { uri, is_strict } => done(self.load_world(&uri, is_strict)),
+            Request::SaveSnapshot(path) => done(self.save(&path)),
+            Request::LoadSnapshot(path) => done(self.resume(&path)),
+            Request::CancelSteps | Request::Quit => {
+                self.end_steps();
+                Ok(Reply::Done)
+            }
         };
         self.lay_out();
         reply
     }
 
-    fn change(&mut self, request: Request) -> Done {
-        match request {
-            Request::SetState(state) => self.set_state(state),
-            Request::Reset(scope) => self.reset(scope),
-            Request::SetParameters(values) => self.set_parameters(&values),
-            Request::InjectFault(yaml) => {
-                let fault = headland_load::fault_from_text(&yaml).map_err(failed)?;
-                self.runner.simulation.inject(fault).map_err(failed)
-            }
-            Request::SetSource { robot, sensor, source } => {
-                self.set_source(&robot, &sensor, source.as_deref())
-            }
-            Request::Delete(name) => {
-                entities::find(&self.runner.simulation, &name)?;
-                self.history.delete(&name, &mut self.runner).map_err(failed)
-            }
-            Request::Move { name, to } => self.move_entity(&name, &to),
-            Request::LoadWorld { uri, is_strict } => self.load_world(&uri, is_strict),
-            Request::SaveSnapshot(path) => self.save(&path),
-            Request::LoadSnapshot(path) => {
-                self.check_rewind()?;
-                self.history.resume(&mut self.runner, &path).map_err(failed)?;
-                self.end_steps();
-                self.state = if self.state == State::Stopped { State::Paused } else { self.state };
-                self.begin();
-                Ok(())
-            }
-            // To cancel, or before quitting.
-            _ => {
-                self.end_steps();
-                Ok(())
-            }
-        }
+    fn inject(&mut self, yaml: &str) -> Done {
+        let fault = headland_load::fault_from_text(yaml).map_err(failed)?;
+        self.runner.simulation.inject(fault).map_err(failed)
+    }
+
+    fn delete(&mut self, name: &str) -> Done {
+        entities::find(&self.runner.simulation, name)?;
+        self.of_deleted.keep(&self.runner.simulation, name);
+        self.history.delete(name, &mut self.runner).map_err(failed)
+    }
+
+    fn resume(&mut self, path: &Path) -> Done {
+        self.check_rewind()?;
+        self.history.resume(&mut self.runner, path).map_err(failed)?;
+        self.end_steps();
+        self.state = if self.state == State::Stopped { State::Paused } else { self.state };
+        self.runner.simulation.repeat_clock();
+        self.begin();
+        Ok(())
     }
 
     fn set_state(&mut self, state: State) -> Done {
@@ -146,6 +148,9 @@ impl Session {
         let tunings = Tunings::of(&self.runner.simulation);
         self.history.reset(scope, &mut self.runner).map_err(failed)?;
         tunings.apply(&mut self.runner.simulation);
+        if scope == Scope::ALL {
+            std::mem::take(&mut self.of_deleted).apply(&mut self.runner.simulation);
+        }
         if scope.state {
             self.end_steps();
             self.begin();
@@ -247,6 +252,7 @@ impl Session {
         let tunings = Tunings::of(&self.runner.simulation);
         self.history.enter(uri, loaded, &mut self.runner).map_err(failed)?;
         tunings.apply(&mut self.runner.simulation);
+        std::mem::take(&mut self.of_deleted).apply(&mut self.runner.simulation);
         self.events.extend(warnings.into_iter().map(Event::Warning));
         self.end_steps();
         self.state = State::Stopped;

@@ -1,7 +1,7 @@
 //! Robots, objects and named places, as a tool sees them from outside.
 
 use headland_load::{Bounds, HEADLAND_M, Resource};
-use headland_model::geometry::{DQuat, DVec2, DVec3, Motion, Pose};
+use headland_model::geometry::{DQuat, DVec2, DVec3, Motion, Pose, unit_rotation};
 use headland_model::scenario::Model;
 use headland_model::time::seconds;
 use headland_model::world::Object;
@@ -83,7 +83,10 @@ pub(crate) fn in_world(simulation: &Simulation, given: &Placement) -> Result<Mot
     let speed = motion.velocity_mps.length() + motion.angular_velocity_radps.length();
     // Each is written so that NaN fails it.
     let rules = [
-        ((given.orientation.length() - 1.0).abs() < 0.01, "the orientation is no unit quaternion"),
+        (
+            unit_rotation(given.orientation.to_array()).is_some(),
+            "the orientation is no unit quaternion",
+        ),
         (world.relief.contains(at_m.truncate()), "the position is off the terrain"),
         (at_m.z.abs() < MAX_HEIGHT_M, "the height is over 10 km"),
         (speed < MAX_SPEED, "the speeds add up to over 100"),

@@ -20,16 +20,16 @@ const MAX_GAIN: f64 = 1e9;
 /// The parameters that are no keys of a scenario.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Options {
-    set: Vec<String>,
+    pub set: Vec<String>,
     /// The front end writes the bag. The session only keeps every topic coming, and time going forward.
     pub record: String,
-    pub(crate) threads: NonZeroUsize,
-    pub(crate) start_paused: bool,
-    pub(crate) view: bool,
+    pub threads: NonZeroUsize,
+    pub start_paused: bool,
+    pub view: bool,
     /// 0 is any that is free.
-    pub(crate) view_port: u16,
+    pub view_port: u16,
     /// Accepted because launch files give it to every node. This node is the source of the time.
-    use_sim_time: bool,
+    pub use_sim_time: bool,
 }
 
 impl Options {
@@ -83,7 +83,7 @@ fn is_tuning(name: &str) -> bool {
 }
 
 /// Each robot's gains, under the prefix of its parameters.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(crate) struct Tunings(BTreeMap<String, Tuning>);
 
 fn prefix(actor: &Actor) -> String {
@@ -94,6 +94,14 @@ impl Tunings {
     pub(crate) fn of(simulation: &Simulation) -> Tunings {
         let actors = simulation.model().actors.iter().enumerate();
         Tunings(actors.map(|(robot, actor)| (prefix(actor), simulation.tuning(robot))).collect())
+    }
+
+    /// Adds this robot's, unless an earlier robot of its name has left its own.
+    pub(crate) fn keep(&mut self, simulation: &Simulation, name: &str) {
+        let model = simulation.model();
+        if let Some(robot) = model.actor_named(name) {
+            self.0.entry(prefix(&model.actors[robot])).or_insert(simulation.tuning(robot));
+        }
     }
 
     pub(crate) fn changed(mut self, values: &Values) -> Result<Tunings, String> {

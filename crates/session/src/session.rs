@@ -35,6 +35,8 @@ pub struct Session {
     pub(crate) options: Options,
     pub(crate) runner: Runner,
     pub(crate) history: History,
+    /// The gains of deleted robots, for when a reset brings them back.
+    pub(crate) of_deleted: Tunings,
     pub(crate) state: State,
     /// Simulated seconds per wall second.
     pub(crate) rate: f64,
@@ -105,6 +107,7 @@ impl Session {
         let mut session = Session {
             state: if options.start_paused { State::Paused } else { State::Playing },
             rate: model.settings.rates.simulation,
+            of_deleted: Tunings::default(),
             steps: None,
             lockstep: None,
             is_held: false,

@@ -49,6 +49,9 @@ pub(crate) struct Helm {
     pub(crate) ticked: Option<Nanos>,
     /// The robot was told to move, and then heard nothing.
     pub(crate) has_timed_out: bool,
+    /// When a command last ended with no other: by the joystick's release, or by a reset.
+    #[serde(default)]
+    pub(crate) let_go: Option<Nanos>,
 }
 
 impl Command {
@@ -247,7 +250,11 @@ impl Helm {
         {
             match order {
                 Order::Drive(target) => self.drive = Some((arrival, target)),
-                Order::Joystick(target) => self.joystick = target.map(|target| (arrival, target)),
+                Order::Joystick(Some(target)) => self.joystick = Some((arrival, target)),
+                Order::Joystick(None) if self.joystick.take().is_some() => {
+                    self.let_go = Some(arrival)
+                }
+                Order::Joystick(None) => {}
             }
         }
     }

@@ -57,7 +57,7 @@ impl Simulation {
                 remove_robot(&mut state, robot, &self.plant, &plant);
             }
             for robot in &mut state.robots {
-                robot.score.interrupt(robot.body.world_from_base().translation);
+                robot.score.remove_obstacle(name, &self.plant);
             }
         }
         state.set_down_newcomers(&plant)?;
@@ -80,6 +80,13 @@ impl Simulation {
         let plant = self.plant.rebuilt(model);
         let mut state = State::new(&plant, if from_zero { 0 } else { self.state.time })?;
         state.faults.forget_those_over_by(state.time);
+        // A real robot that was being driven is owed its stop.
+        for (actor, robot) in plant.model.actors.iter().zip(&mut state.robots) {
+            let old =
+                self.plant.model.actor_named(&actor.name).map(|it| &self.state.robots[it].helm);
+            let command = old.and_then(|it| it.in_force(self.state.time, plant.command_timeout()));
+            robot.helm.let_go = command.map(|_| state.time);
+        }
         self.install(plant, state);
         self.open();
         Ok(())
@@ -99,7 +106,7 @@ impl Simulation {
     pub fn set_motion(&mut self, robot: usize, motion: &Motion) {
         let state = &mut self.state.robots[robot];
         self.plant.robots[robot].machine.teleport(&mut state.body, motion, &self.plant.model.world);
-        state.score.interrupt(motion.world_from_frame.translation);
+        state.score.jump_to(motion.world_from_frame.translation);
     }
 
     /// Like [`Self::set_motion`], but a robot is lifted out of the ground, and not put inside anything.
@@ -118,6 +125,12 @@ impl Simulation {
         };
         self.state.robots[robot] = before;
         Err(format!("{} would be inside `{obstacle}`", self.plant.model.actors[robot].name))
+    }
+
+    /// Publishes the clock again, as is wanted after a snapshot is restored in a pause.
+    pub fn repeat_clock(&mut self) {
+        self.state.mail.clock = None;
+        self.flush();
     }
 
     /// Publishes the clock and what waits for it now, as is wanted before a pause.

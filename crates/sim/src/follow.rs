@@ -2,7 +2,7 @@
 //! ground gives the height and tilt.
 
 use headland_messages::{Imu, Message, NavSatFix, NavSatStatus, Odometry};
-use headland_model::geometry::{DQuat, DVec3, Motion, Pose};
+use headland_model::geometry::{DQuat, DVec3, Motion, Pose, heading_rad, unit_rotation};
 use headland_model::robot::Fidelity;
 use headland_model::scenario::{Actor, Model};
 use headland_model::sensor::Device;
@@ -50,7 +50,8 @@ impl Sighting {
 impl Shadow {
     fn by_odometry(&mut self, odometry: &Odometry, actor: &Actor, model: &Model) -> Sighting {
         let (pose, twist) = (&odometry.pose.pose, &odometry.twist.twist);
-        let turn = DQuat::from_rotation_z(yaw_rad(DQuat::from_array(pose.orientation.to_array())));
+        let turn =
+            DQuat::from_rotation_z(heading_rad(DQuat::from_array(pose.orientation.to_array())));
         let odom_from_base = Pose::from_parts(pose.position.to_array().into(), turn);
         let frames = &model.settings.frames;
         let is_global = [&frames.world, &frames.map].contains(&&odometry.header.frame_id);
@@ -64,17 +65,20 @@ impl Shadow {
         let pose = world_from_odom * odom_from_base;
         Sighting {
             at_m: pose.translation,
-            yaw_rad: yaw_rad(pose.rotation),
+            yaw_rad: heading_rad(pose.rotation),
             velocity_mps: pose.rotation * DVec3::new(twist.linear.x, twist.linear.y, 0.0),
             yaw_rate_radps: twist.angular.z,
         }
     }
 
-    fn take_heading(&mut self, imu: &Imu, actor: &Actor) {
+    /// `None` if the IMU gives no orientation, which a variance of -1 also says.
+    fn take_heading(&mut self, imu: &Imu, actor: &Actor) -> Option<()> {
+        let world_from_imu = unit_rotation(imu.orientation.to_array())
+            .filter(|_| imu.orientation_covariance[0][0] >= 0.0)?;
         let base_from_imu = mount(actor, |device| matches!(device, Device::Imu(_))).rotation;
         let rate_radps = (base_from_imu * DVec3::from(imu.angular_velocity.to_array())).z;
-        let world_from_imu = DQuat::from_array(imu.orientation.to_array());
-        self.heading = Some((yaw_rad(world_from_imu * base_from_imu.inverse()), rate_radps));
+        self.heading = Some((heading_rad(world_from_imu * base_from_imu.inverse()), rate_radps));
+        Some(())
     }
 
     /// `None` without a fix, or until the IMU has given a heading.
@@ -94,10 +98,6 @@ impl Shadow {
     }
 }
 
-fn yaw_rad(rotation: DQuat) -> f64 {
-    (rotation * DVec3::X).truncate().to_angle()
-}
-
 /// Where the robot's first sensor of a kind sits on it. Without one, the base itself.
 fn mount(actor: &Actor, is_it: fn(&Device) -> bool) -> Pose {
     let sensor = actor.sensors.iter().find(|sensor| is_it(&sensor.device));
@@ -113,7 +113,11 @@ pub(crate) fn receive(plant: &Plant, state: &mut State, index: usize, message: &
     let sighting = match message {
         Message::Odometry(odometry) => Some(shadow.by_odometry(odometry, actor, model)),
         Message::NavSatFix(fix) => shadow.by_fix(fix, actor, &model.world.origin),
-        Message::Imu(imu) => return robot.shadow.take_heading(imu, actor),
+        Message::Imu(imu) if robot.shadow.take_heading(imu, actor).is_none() => {
+            return state.warnings.once(state.time, &actor.name, "no heading", || {
+                "the IMU to follow gives no orientation, so its messages are dropped".into()
+            });
+        }
         _ => None,
     };
     let Some(seen) = sighting else { return };

@@ -26,11 +26,13 @@ pub(crate) struct Seat {
     /// The channels of the robot's sensors that it reads.
     channels: Vec<usize>,
     reads_list: bool,
+    #[serde(default)]
+    seated: Nanos,
 }
 
 impl Seat {
     /// The robot's pilot if it has one, or what the scenario lacks for it.
-    pub(crate) fn new(plant: &Plant, robot: usize) -> Result<Option<Seat>, String> {
+    pub(crate) fn new(plant: &Plant, robot: usize, seated: Nanos) -> Result<Option<Seat>, String> {
         let model = &plant.model;
         let Some(pilot) = model.actors[robot].pilot else { return Ok(None) };
         let reads_list = reads_list(&pilot, model)?;
@@ -56,7 +58,7 @@ impl Seat {
         let mut autopilot = Autopilot::new(&briefed(pilot, &model.world), model.world.origin);
         let transforms = transforms::fixed_links(plant, robot).collect();
         autopilot.observe(0, &TfMessage { transforms }.into());
-        Ok(Some(Seat { autopilot, channels, reads_list }))
+        Ok(Some(Seat { autopilot, channels, reads_list, seated }))
     }
 
     pub(crate) fn renumber(&mut self, new_channel: impl Fn(usize) -> Option<usize>) {
@@ -107,7 +109,7 @@ pub(crate) fn drive_due(plant: &Plant, state: &mut State) {
     let time = *time;
     let mut list: Option<Message> = None;
     for (index, RobotState { pilot, helm, score, .. }) in robots.iter_mut().enumerate() {
-        let Some(Seat { autopilot, reads_list, .. }) = pilot else { continue };
+        let Some(Seat { autopilot, reads_list, seated, .. }) = pilot else { continue };
         if *reads_list && plant.is_due(obstacles::RATE_HZ, time) {
             let list = list.get_or_insert_with(|| obstacles::message(&plant.model, time));
             autopilot.observe(time, list);
@@ -120,7 +122,9 @@ pub(crate) fn drive_due(plant: &Plant, state: &mut State) {
         helm.pilot(time, target, plant.command_timeout(), faults.link(index));
         match autopilot.status() {
             Status::Arrived => _ = score.arrived.get_or_insert(time),
-            status @ (Status::Waiting(_) | Status::NoRow | Status::Blocked) if time >= START_UP => {
+            status @ (Status::Waiting(_) | Status::NoRow | Status::Blocked)
+                if time - *seated >= START_UP =>
+            {
                 let text = format!("the pilot is {status}");
                 warnings.once(time, &plant.model.actors[index].name, &text, || text.clone());
             }

@@ -46,7 +46,7 @@ pub(crate) struct Mail {
     in_transit: BTreeMap<Ticket, Parcel>,
     sent: u64,
     /// What `/clock` last said.
-    clock: Option<Nanos>,
+    pub(crate) clock: Option<Nanos>,
     /// Waiting for the clock.
     pub(crate) delivered: Letters,
 }

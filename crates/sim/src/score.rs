@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use headland_messages::Collision;
 use headland_model::geometry::{DVec3, Pose, rpy_from_rotation};
 use headland_model::time::{Nanos, nanos, seconds};
-use headland_physics::{Hit, Term};
+use headland_physics::{Hit, Obstacle, Term};
 use serde::{Deserialize, Serialize};
 
 use crate::plant::Plant;
@@ -40,6 +40,9 @@ struct Encounter {
     /// When to report it, until that is done.
     report_at: Option<Nanos>,
     last_touch: Nanos,
+    /// The obstacle's name, once it has been deleted and its number means another.
+    #[serde(default)]
+    deleted: Option<String>,
 }
 
 /// One robot's part of a run's result.
@@ -99,10 +102,23 @@ impl Score {
             self.least_clearance_m.into_iter().chain(self.clearance_m).reduce(f64::min);
     }
 
-    /// The robot was moved by hand, or the obstacles were renumbered.
-    pub(crate) fn interrupt(&mut self, at_m: DVec3) {
+    /// The robot was moved by hand, which is no distance driven.
+    pub(crate) fn jump_to(&mut self, at_m: DVec3) {
         self.last_at_m = at_m;
-        self.ongoing.clear();
+    }
+
+    /// Renumbers the obstacles, now that those of this name are deleted from the `old` plant.
+    pub(crate) fn remove_obstacle(&mut self, name: &str, old: &Plant) {
+        for encounter in self.ongoing.iter_mut().filter(|it| it.deleted.is_none()) {
+            let (kind, index): (fn(usize) -> Obstacle, _) = match encounter.hit.obstacle {
+                Obstacle::Object(index) => (Obstacle::Object, index),
+                Obstacle::Mover(index) => (Obstacle::Mover, index),
+                Obstacle::Robot(index) => (Obstacle::Robot, index),
+            };
+            let stays = |&index: &usize| old.name_of(kind(index)) != name;
+            encounter.deleted = (!stays(&index)).then(|| name.into());
+            encounter.hit.obstacle = kind((0..index).filter(stays).count());
+        }
     }
 
     /// Takes in one step.
@@ -113,8 +129,9 @@ impl Score {
         for hit in body.hits() {
             let same = body.hits().iter().filter(|other| other.obstacle == hit.obstacle);
             let force_n = same.map(|other| other.force_n).sum();
-            if let Some(known) = self.ongoing.iter_mut().find(|it| it.hit.obstacle == hit.obstacle)
-            {
+            let is_it =
+                |it: &&mut Encounter| it.deleted.is_none() && it.hit.obstacle == hit.obstacle;
+            if let Some(known) = self.ongoing.iter_mut().find(is_it) {
                 (known.hit.force_n, known.last_touch) = (known.hit.force_n.max(force_n), time);
             } else {
                 let report_at = Some(time + nanos(IMPACT_S));
@@ -122,6 +139,7 @@ impl Score {
                     hit: Hit { force_n, ..*hit },
                     report_at,
                     last_touch: time,
+                    deleted: None,
                 });
                 (self.collisions, self.least_clearance_m) = (self.collisions + 1, Some(0.0));
             }
@@ -142,7 +160,10 @@ impl Score {
             Some(Collision {
                 robot: actor.name.clone(),
                 link: actor.robot.tree.links[hit.link].name.clone(),
-                other: plant.name_of(hit.obstacle).into(),
+                other: encounter
+                    .deleted
+                    .clone()
+                    .unwrap_or_else(|| plant.name_of(hit.obstacle).into()),
                 point: hit.point_m.to_array().into(),
                 force_n: hit.force_n,
                 speed_mps: hit.speed_mps,

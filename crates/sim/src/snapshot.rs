@@ -7,6 +7,8 @@
 use std::io::{BufReader, Read, Write};
 
 use headland_model::edit::Edit;
+use headland_model::fault::Fault;
+use headland_model::pilot::Pilot;
 use headland_model::scenario::Model;
 use headland_model::time::Nanos;
 use serde::{Deserialize, Serialize};
@@ -40,7 +42,23 @@ pub struct Snapshot {
     /// The front end's note of how to load the scenario again.
     pub recipe: String,
     outline: Outline,
+    #[serde(default)]
+    plans: Option<Plans>,
     state: State,
+}
+
+/// What the state took over from its scenario at the start, and so does not take from another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Plans {
+    faults: Vec<Fault>,
+    pilots: Vec<Option<Pilot>>,
+}
+
+impl Plans {
+    fn of(model: &Model) -> Plans {
+        let pilots = model.actors.iter().map(|actor| actor.pilot).collect();
+        Plans { faults: model.faults.clone(), pilots }
+    }
 }
 
 /// What a state must agree with its model on, for its indices to mean the same.
@@ -53,6 +71,9 @@ struct Outline {
     /// Each robot's fidelity, links and sensors.
     robots: Vec<Vec<String>>,
     channels: usize,
+    /// Each channel's robot and type of message. Empty in the first release's snapshots.
+    #[serde(default)]
+    types: Vec<(Option<usize>, String)>,
 }
 
 impl Outline {
@@ -71,6 +92,7 @@ impl Outline {
             soils: model.world.soils.soils.iter().map(|soil| soil.name.clone()).collect(),
             robots: robots.collect(),
             channels: plant.channels.list.len(),
+            types: plant.channels.list.iter().map(|it| (it.robot, it.type_name.into())).collect(),
         }
     }
 
@@ -82,6 +104,7 @@ impl Outline {
             (self.soils != other.soils, "the list of soils"),
             (self.robots != other.robots, "a robot's fidelity, joints or sensors"),
             (self.channels != other.channels, "the list of topics"),
+            (!self.types.is_empty() && self.types != other.types, "the list of topics"),
         ];
         differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
     }
@@ -136,7 +159,8 @@ impl Simulation {
     /// The whole state, with the samples that are still on their way. Taking it changes no output.
     pub fn snapshot(&mut self, recipe: String) -> Snapshot {
         self.post.await_renders(&mut self.state.mail);
-        Snapshot { recipe, outline: Outline::of(&self.plant), state: self.state.clone() }
+        let plans = Some(Plans::of(&self.plant.model));
+        Snapshot { recipe, outline: Outline::of(&self.plant), plans, state: self.state.clone() }
     }
 
     /// Goes on from a snapshot of this scenario, which had been given these edits by then. Only
@@ -158,6 +182,11 @@ impl Simulation {
         }
         self.install(plant, snapshot.state);
         self.original = original;
+        if snapshot.plans.is_some_and(|plans| plans != Plans::of(&self.plant.model)) {
+            self.state.warnings.once(self.state.time, "snapshot", "plans", || {
+                "the scenario's faults or pilots differ, and those of the snapshot go on".into()
+            });
+        }
         self.publish_latched();
         Ok(())
     }

@@ -70,8 +70,8 @@ impl State {
         traffic.reset(&model.world, &plant.obstacles, seconds(self.time));
         for (index, (actor, vehicle)) in model.actors.iter().zip(&plant.robots).enumerate() {
             if index == self.robots.len() {
-                let pilot =
-                    Seat::new(plant, index).map_err(|cause| StartError::Pilot { index, cause })?;
+                let pilot = Seat::new(plant, index, self.time)
+                    .map_err(|cause| StartError::Pilot { index, cause })?;
                 let around = &mut environment(plant, &traffic, &mut self.ruts);
                 let body =
                     vehicle.machine.start(actor.start, around, &mut work).map_err(|obstacle| {

@@ -168,8 +168,10 @@ impl Report<'_> {
     /// Nothing until the robot has been driven. A stop once that ends, or its pose is lost.
     fn forwarded(&self) -> Option<msg::Message> {
         let helm = &self.robot.helm;
-        let target = helm.in_force(self.time, self.plant.command_timeout());
-        if target.is_none() && !helm.has_timed_out {
+        let timeout = self.plant.command_timeout();
+        let target = helm.in_force(self.time, timeout);
+        let is_let_go = helm.let_go.is_some_and(|since| self.time - since <= timeout);
+        if target.is_none() && !helm.has_timed_out && !is_let_go {
             return None;
         }
         let target = target.filter(|_| !self.robot.shadow.is_stale);

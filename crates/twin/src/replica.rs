@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use headland_model::geometry::{DVec2, DVec3, Motion, Pose};
+use headland_model::geometry::{DVec2, DVec3, Motion, Pose, heading_rad};
 use headland_model::robot::{Fidelity, Robot};
 use headland_model::scenario::Start;
 use headland_model::time::seconds;
@@ -137,7 +137,7 @@ impl Replica {
     }
 
     pub fn yaw_rad(&self) -> f64 {
-        (self.pose().rotation * DVec3::X).truncate().to_angle()
+        heading_rad(self.pose().rotation)
     }
 
     pub(crate) fn weight_n(&self) -> f64 {

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use headland_messages::{Imu, JointState, Message, NavSatFix, NavSatStatus, TwistStamped};
-use headland_model::geometry::{DQuat, DVec2, DVec3};
+use headland_model::geometry::{DQuat, DVec2, DVec3, heading_rad, unit_rotation};
 use headland_model::scenario::{Actor, Model};
 use headland_model::sensor::Device;
 use headland_model::sensor::navigation::GnssSpec;
@@ -254,18 +254,15 @@ impl Tape {
     }
 
     fn orient(&mut self, imu: &Imu) {
-        let rotation = DQuat::from_array(imu.orientation.to_array());
         let variance = imu.orientation_covariance[0][0];
         // A variance of -1 says that the IMU gives no orientation.
-        if !((rotation.length() - 1.0).abs() < 0.01 && (0.0..1.0).contains(&variance)) {
-            return;
-        }
+        let rotation = unit_rotation(imu.orientation.to_array());
+        let Some(rotation) = rotation.filter(|_| (0.0..1.0).contains(&variance)) else { return };
         let time = imu.header.stamp.nanos();
         self.attitudes.restart_if_far(time, GAP);
-        let world_from_base = rotation.normalize() * self.imu_from_base;
-        let heading_rad = (world_from_base * DVec3::X).truncate().to_angle();
+        let world_from_base = rotation * self.imu_from_base;
         let last_rad = self.attitudes.last().map_or(0.0, |(_, it)| it.yaw_rad);
-        let yaw_rad = last_rad + wrapped(heading_rad - last_rad);
+        let yaw_rad = last_rad + wrapped(heading_rad(world_from_base) - last_rad);
         let tilt_sd_rad = variance.sqrt();
         self.attitudes.push(time, Attitude { world_from_base, yaw_rad, tilt_sd_rad });
     }

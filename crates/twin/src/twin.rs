@@ -155,6 +155,7 @@ impl Twin {
             && self.tape.now().is_some_and(|now| joints.header.stamp.nanos() < now - RESTART)
         {
             (self.tape, self.track) = (self.blank.clone(), Track::default());
+            self.map = Map::default();
         }
         self.tape.hear(message, self.rested.1.machine());
     }
@@ -396,6 +397,7 @@ impl Twin {
 
     /// What the current command will do over this time from the last update.
     pub fn forecast(&self, horizon_s: f64) -> Option<Forecast> {
+        self.tape.now()?;
         let (shadow, from, belief) =
             (self.track.shadow.as_ref()?, self.track.time?, self.track.belief);
         let step = belief.worsening();

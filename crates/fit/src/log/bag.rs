@@ -8,7 +8,7 @@ use std::path::Path;
 use headland_bag::{Reader, TopicInfo};
 use headland_formats::{Error, Result};
 use headland_messages::{self as msg, JointState, Message};
-use headland_model::geometry::{DQuat, DVec2, DVec3, Pose};
+use headland_model::geometry::{DQuat, DVec2, DVec3, Pose, heading_rad, unit_rotation};
 use headland_model::robot::{DriveKind, Fidelity};
 use headland_model::scenario::Actor;
 use headland_model::sensor::Device;
@@ -120,13 +120,13 @@ impl Gatherer {
                 pose: msg::PoseWithCovariance { pose, .. }, ..
             })
             | Message::PoseStamped(msg::PoseStamped { pose, .. }) => {
-                let sample = rotation(pose.orientation)
+                let sample = unit_rotation(pose.orientation.to_array())
                     .and_then(|it| sample(time_s, pose.position.to_array().into(), it));
                 return self.take.poses.extend(sample);
             }
             Message::Imu(imu) => {
-                let attitude =
-                    rotation(imu.orientation).filter(|_| imu.orientation_covariance[0][0] >= 0.0);
+                let attitude = unit_rotation(imu.orientation.to_array())
+                    .filter(|_| imu.orientation_covariance[0][0] >= 0.0);
                 return self.attitudes.extend(attitude.map(|it| (time_s, it * self.imu_from_base)));
             }
             Message::NavSatFix(fix) => return self.locate(time_s, fix),
@@ -220,13 +220,8 @@ impl Gatherer {
     }
 }
 
-fn rotation(quaternion: msg::Quaternion) -> Option<DQuat> {
-    let rotation = DQuat::from_array(quaternion.to_array());
-    ((rotation.length() - 1.0).abs() < 0.01).then(|| rotation.normalize())
-}
-
 fn sample(time_s: f64, at_m: DVec3, rotation: DQuat) -> Option<Sample> {
-    let yaw_rad = (rotation * DVec3::X).truncate().to_angle();
+    let yaw_rad = heading_rad(rotation);
     (at_m.length() < 1e8).then_some(Sample { time_s, at_m: at_m.truncate(), yaw_rad, frame: 0 })
 }
 

@@ -1,5 +1,6 @@
 mod autonomy;
 mod bench;
+mod control;
 mod faults;
 mod fleets;
 mod honesty;
