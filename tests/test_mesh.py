@@ -82,3 +82,7 @@ def test_a_bag_that_cannot_place_its_clouds_says_why(tmp_path):
     result = mesh("reset", *first, (6, "/tf", tf(0, 9)), (6.1, "/c", floor(0, 1)))
     assert result["points"] == 100
     assert "goes back in time" in result["warnings"][0]
+    late = tf(0)
+    late.transforms[0].child_frame_id = first[2][2].transforms[0].child_frame_id = "arm"
+    result = mesh("other", *first, (6, "/tf", late), (6.1, "/c", floor(0, 1)))
+    assert (result["points"], result["warnings"]) == (200, [])

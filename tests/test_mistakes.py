@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 from foreign_bag import message, write_bag
-from support import NO_IMAGING, ROOT, headland, read_bag, run, write_scenario
+from support import NO_IMAGING, ROOT, headland, run, write_scenario
 
 ROVER = str(ROOT / "examples/gazebo/rover.urdf.xacro")
 
@@ -22,6 +22,7 @@ def check(*changes, file="flat", status=0):
         ("robots.0.drive.wheel_radius_m=0.4", "`drive.wheel_radius_m` is ignored"),
         ("robots.0.drive.grouser_height_m=0.05", "`drive.grouser_height_m` is ignored"),
         ("robots.0={model: cnrbot, drive: {gauge_m: 2}}", "`drive.gauge_m` is ignored"),
+        ("robots.0.sensors.rear={preset: d435, pose: {yaw_deg: 180}}", "has only angles"),
         ("robots.0.battery.nominal_voltage_v=48", "is over `full_voltage_v`"),
         ("robots.0.follow.odometry_topic=/odom", "without `fidelity: follow`"),
         (
@@ -87,30 +88,14 @@ def test_a_skid_steered_robot_turns_wherever_its_root_lies(tmp_path):
     assert yaw_deg(0.35) == pytest.approx(yaw_deg(0), rel=0.1)
 
 
-def test_a_drive_alone_is_a_box_on_wheels_in_a_scenario_too(tmp_path):
-    robots = [{"drive": {"kind": "skid_steer", "wheel_radius_m": 0.3, "gauge_m": 1.08}}]
-    (robot,) = check(file=write_scenario(tmp_path, world="flat", robots=robots))["robots"]
-    assert [wheel["radius_m"] for wheel in robot["wheels"]] == [0.3] * 4
+def test_null_for_a_sensor_of_a_gazebo_tag_gives_a_warning():
+    warnings = check("robots.0.sensors.lidar=null", file=ROVER)["warnings"]
+    assert any("null leaves the URDF's sensor `lidar`" in it for it in warnings)
 
 
-def test_a_sensor_that_is_only_turned_keeps_its_usual_place(tmp_path):
-    def mount(name, camera):
-        drive = {"wheel_radius_m": 0.3, "gauge_m": 1}
-        robots = [{"drive": drive, "sensors": {"camera": camera}}]
-        scenario = write_scenario(tmp_path, world="flat", duration_s=0.01, robots=robots)
-        run(scenario, "--bag", tmp_path / name)
-        links = [it for _, tf in read_bag(tmp_path / name)["/tf_static"] for it in tf.transforms]
-        return next(it.transform for it in links if it.child_frame_id == "camera_link")
-
-    usual, turned = mount("usual", {}), mount("turned", {"pose": {"yaw_deg": 90}})
-    assert vars(turned.translation) == vars(usual.translation)
-    assert usual.translation.z > 0.3
-    assert turned.rotation.z == pytest.approx(0.5**0.5)
-
-
-def test_null_removes_a_sensor_of_a_gazebo_tag():
-    (robot,) = check("robots.0.sensors.lidar=null", file=ROVER)["robots"]
-    assert [it["name"] for it in robot["sensors"]] == ["imu", "wheel_odometry", "camera"]
+def test_a_name_in_topics_beats_topic():
+    changes = "robots.0.sensors.imu={topic: main, topics: {data: own}}"
+    assert "/own" in run(ROVER, "--duration", 0.01, "--set", changes)["messages"]
 
 
 def test_a_file_is_of_the_kind_of_its_base(tmp_path):

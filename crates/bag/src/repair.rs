@@ -24,8 +24,11 @@ pub struct Repaired {
 pub fn repair(bag: &Path, output: Option<&Path>) -> Result<Repaired, Error> {
     let folder = files::folder(bag)?;
     let changed = folder.unwrap_or_else(|| files::parent(bag));
-    let _lock = output.is_none().then(|| FolderLock::new(changed)).transpose()?;
-    let paths = files::list(bag, &mut Vec::new())?.0;
+    // A writer's folder has its metadata from the start; any other may hold loose files.
+    let is_at_risk = output.is_none() && changed.join(metadata::FILE_NAME).exists();
+    let _lock = is_at_risk.then(|| FolderLock::new(changed)).transpose()?;
+    let mut remarks = Vec::new();
+    let paths = files::list(bag, &mut remarks)?.0;
     for path in &paths {
         check_is_mcap(path, folder.is_some())?;
     }
@@ -60,6 +63,7 @@ pub fn repair(bag: &Path, output: Option<&Path>) -> Result<Repaired, Error> {
         inventory.save(folder)?;
         changes.push(format!("wrote {}", path.display()));
     }
+    changes.extend(remarks.into_iter().filter(|it| it.ends_with(files::STRAY)));
     Ok(Repaired { messages, changes })
 }
 

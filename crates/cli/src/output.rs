@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use headland_formats::text;
 use headland_report::{Draft, Error};
 use headland_runner::BadInput;
+use headland_session::History;
 
 /// Refuses a path before any work is done for it.
 pub(crate) fn check_new(path: &Path, extension: &str) -> Result<()> {
@@ -18,11 +19,7 @@ pub(crate) fn check_new(path: &Path, extension: &str) -> Result<()> {
 
 /// The same for a name with any ending.
 pub(crate) fn check_free(path: &Path) -> Result<()> {
-    let refusal = |cause: &str| BadInput::new(format!("{} {cause}", path.display()));
-    ensure!(path.symlink_metadata().is_err(), refusal("already exists"));
-    ensure!(path.file_name().is_some(), refusal("is not a file's name"));
-    let folder = path.parent().filter(|folder| *folder != "");
-    ensure!(folder.is_none_or(Path::is_dir), refusal("is in a folder that does not exist"));
+    History::check_new(path)?;
     Draft::create(path).map(drop).map_err(blame)
 }
 

@@ -219,9 +219,9 @@ impl Stage<'_> {
     }
 }
 
-/// What an entry's own keys are laid over: Polibot, unless they describe a robot by themselves.
+/// What an entry's own keys are laid over: Polibot, unless they name a model or a URDF.
 pub(crate) fn model_of(entry: &Node) -> Node {
-    let usual = || match entry.get("urdf").or(entry.get("drive.gauge_m")) {
+    let usual = || match entry.get("urdf") {
         Some(_) => Node::empty(&entry.place),
         None => Node::scalar("polibot", &entry.place),
     };

@@ -171,11 +171,17 @@ pub(crate) fn load(
     }
     let (seed, step) = (file.seed.unwrap_or(1), nanos(file.step_s.unwrap_or(0.001)));
     let step_rate_hz = 1.0 / seconds(step);
-    let settings = settings(&rest, step_rate_hz)?;
+    let mut settings = settings(&rest, step_rate_hz)?;
     let mut context = Context::default();
     context.add_package_paths(&file.package_paths)?;
     let world = file.world.unwrap_or_else(|| Node::scalar("vineyard", &document.place));
     let world = loader::world(&world, file.world_seed.unwrap_or(seed), built, &mut context)?;
+    if settings.rates.clock > 0.0 && settings.rates.clock < MIN_CLOCK_HZ {
+        settings.rates.clock = MIN_CLOCK_HZ;
+        let cause =
+            format!("`rates.clock` is raised to {MIN_CLOCK_HZ} Hz: every message waits for it");
+        context.warn(rest.at("rates.clock"), cause);
+    }
 
     let controllers = file.controllers.map(|node| node.under("controllers"));
     let is_fleet = file.robots.len() > 1;
@@ -274,12 +280,6 @@ fn settings(node: &Node, step_rate_hz: f64) -> Result<Settings> {
                 .map_err(|cause| given.error(format!("`rates.{name}`: {cause}")))?;
         }
         *rate_hz = rate_hz.min(step_rate_hz);
-    }
-    if rates.clock > 0.0 && rates.clock < MIN_CLOCK_HZ {
-        let cause = format!(
-            "`rates.clock` is 0, or at least {MIN_CLOCK_HZ} Hz: every message waits for it"
-        );
-        return Err(node.at("rates.clock").error(cause));
     }
     Ok(settings)
 }

@@ -2,7 +2,7 @@
 
 use headland_messages::{AckermannDriveStamped, JointState, Joy, Twist};
 use headland_model::scenario::Model;
-use headland_model::sensor::{Device, Sensor};
+use headland_model::sensor::Sensor;
 use headland_model::settings::TopicStyle;
 use headland_sim::{Channel, ChannelKind, Output};
 
@@ -120,25 +120,12 @@ fn given_name(sensor: &Sensor, output: Output) -> Option<&String> {
         Output::DepthInfo => "depth_info",
         Output::Aligned | Output::AlignedInfo | Output::Classes | Output::Instances => return None,
     };
-    let main = sensor.topic.as_ref().filter(|_| output == main_output(&sensor.device));
-    main.or(sensor.topics.get(key))
+    let main = sensor.topic.as_ref().filter(|_| key == sensor.device.main_output());
+    sensor.topics.get(key).or(main)
 }
 
 fn beside(topic: &str, name: &str) -> String {
     format!("{}{name}", &topic[..topic.rfind('/').map_or(0, |slash| slash + 1)])
-}
-
-/// The output that a sensor's `topic` renames.
-fn main_output(device: &Device) -> Output {
-    match device {
-        Device::Imu(_) => Output::Imu,
-        Device::Gnss(_) => Output::Fix,
-        Device::WheelOdometry(_) => Output::Odometry,
-        Device::Lidar(spec) if spec.elevations_deg.len() == 1 => Output::Scan,
-        Device::Lidar(_) => Output::Points,
-        Device::Camera { spec, .. } if spec.has_colour => Output::Colour,
-        Device::Camera { .. } => Output::Depth,
-    }
 }
 
 /// The usual topic for one output of the sensor named.

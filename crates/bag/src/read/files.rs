@@ -10,6 +10,7 @@ use super::{Damage, ZSTD_MAGIC};
 use crate::metadata::{self, Contents};
 use crate::{Error, InFile};
 
+pub(crate) const STRAY: &str = "is no part of the bag, and is left out";
 const ENDINGS: [&str; 4] = [".mcap", ".db3", ".mcap.zstd", ".db3.zstd"];
 
 #[derive(Clone, Copy)]
@@ -88,10 +89,7 @@ pub(crate) fn list(
     // Unless all have been renamed.
     if names.iter().any(belongs) {
         for stray in names.extract_if(.., |name| !belongs(name)) {
-            warnings.push(format!(
-                "{} is no part of the bag, and is left out",
-                folder.join(stray).display()
-            ));
+            warnings.push(format!("{} {STRAY}", folder.join(stray).display()));
         }
     }
     let paths = names.iter().map(|name| folder.join(name)).collect();

@@ -251,7 +251,7 @@ fn warn_of_gear(file: &RobotFile, drive: &Drive, document: &Node, context: &mut 
         ("drive.width_m", is_spelt_out, per_track),
         ("drive.wheel_radius_m", is_spelt_out, per_track),
         ("drive.grouser_height_m", has_grousers, per_track),
-        ("drive.gauge_m", file.urdf.is_some(), "the URDF says where the two sides are"),
+        ("drive.gauge_m", file.urdf.is_some(), "it is for a `model` with no URDF"),
     ] {
         if let Some(node) = document.get(key).filter(|_| is_idle) {
             context.warn(node, format!("`{key}` is ignored: {cause}"));

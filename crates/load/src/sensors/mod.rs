@@ -139,8 +139,10 @@ impl Rigger<'_> {
         for (name, mut hint) in hinted::entries(assembly, self.step_rate_hz) {
             let listed = document.at("sensors");
             if listed.keys().any(|key| key == name) && !entries.contains_key(&name) {
-                // It is set to null.
-                continue;
+                context.warn(
+                    listed,
+                    format!("null leaves the URDF's sensor `{name}`; use `enabled: false`"),
+                );
             }
             let place = &document.at("urdf").place;
             let given = entries.remove(&name).unwrap_or_else(|| Node::empty(place));
@@ -174,7 +176,7 @@ impl Rigger<'_> {
         }
         let (kind, document) = self.with_preset(name, entry, context)?;
         let usual = kind.usual(self.rates);
-        let (mount, figures) = document.split::<Mount>(usual.keys)?;
+        let (mut mount, figures) = document.split::<Mount>(usual.keys)?;
         if let Some(output) =
             mount.topics.keys().find(|output| !usual.outputs.contains(&output.as_str()))
         {
@@ -203,6 +205,12 @@ impl Rigger<'_> {
                 .camera(name, figures.read()?, link, assembly)
                 .map_err(|cause| entry.error(cause))?,
         };
+        // The user's `topic` beats a name that only a Gazebo tag gives.
+        let main = device.main_output();
+        let given = assembly.file.sensors.get(name).and_then(|it| it.get("topics")?.get(main));
+        if mount.topic.is_some() && given.is_none() && entry.at("topics").get(main).is_some() {
+            mount.topics.remove(main);
+        }
         let sensor = Sensor {
             name: name.to_owned(),
             link,

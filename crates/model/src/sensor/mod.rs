@@ -45,6 +45,21 @@ pub enum Device {
     },
 }
 
+impl Device {
+    /// The output that a sensor's `topic` renames, by its key in `topics`.
+    pub fn main_output(&self) -> &'static str {
+        match self {
+            Device::Imu(_) => "data",
+            Device::Gnss(_) => "fix",
+            Device::WheelOdometry(_) => "odometry",
+            Device::Lidar(spec) if spec.elevations_deg.len() == 1 => "scan",
+            Device::Lidar(_) => "points",
+            Device::Camera { spec, .. } if spec.has_colour => "image",
+            Device::Camera { .. } => "depth",
+        }
+    }
+}
+
 impl Sensor {
     /// Refuses a sensor whose images or sweeps would fill the memory while they wait out its
     /// latency, and `delay_s` more.

@@ -16,6 +16,8 @@ struct History {
     parent: String,
     is_static: bool,
     samples: Vec<(Nanos, Pose)>,
+    /// When its stamps began again, or it got another parent, by the time of recording.
+    ended: Option<Nanos>,
 }
 
 #[derive(Default)]
@@ -26,27 +28,28 @@ fn bare(name: &str) -> &str {
 }
 
 impl Frames {
-    /// False if the stamps start again, or the frame has another parent: what follows is another run.
-    pub(super) fn add(&mut self, stamped: &TransformStamped, is_static: bool) -> bool {
+    pub(super) fn add(&mut self, stamped: &TransformStamped, is_static: bool, recorded: Nanos) {
         let (transform, time) = (&stamped.transform, stamped.header.stamp.nanos());
         let rotation = DQuat::from_array(transform.rotation.to_array()).normalize();
         let new = || History {
             parent: bare(&stamped.header.frame_id).into(),
             is_static,
             samples: Vec::new(),
+            ended: None,
         };
-        let History { parent, samples, .. } =
+        let History { parent, samples, ended, .. } =
             self.0.entry(bare(&stamped.child_frame_id).into()).or_insert_with(new);
         if is_static {
             (*parent, *samples) = (new().parent, Vec::new());
         }
         let since = samples.last().map_or(RESOLUTION, |&(last, _)| time - last);
-        let goes_on = since >= -NANOS_PER_SECOND && parent == bare(&stamped.header.frame_id);
-        if goes_on && since >= RESOLUTION {
+        if since < -NANOS_PER_SECOND || parent != bare(&stamped.header.frame_id) {
+            ended.get_or_insert(recorded);
+        }
+        if ended.is_none() && since >= RESOLUTION {
             samples
                 .push((time, Pose::from_parts(transform.translation.to_array().into(), rotation)));
         }
-        goes_on
     }
 
     /// Whether anything says where the frame is as time goes by. A root is taken to be the world.
@@ -60,13 +63,17 @@ impl Frames {
         self.chain(frame).try_fold(Pose::IDENTITY, |below, history| Some(history.at(time)? * below))
     }
 
-    /// Refuses a frame that has no root, for which [`Self::root_from`] would never end.
-    pub(super) fn check(&self, frame: &str) -> Result<(), String> {
-        self.chain(frame).nth(MAX_DEPTH).map_or(Ok(()), |_| {
-            Err(format!(
-                "`{frame}` is in a loop or over {MAX_DEPTH} frames deep, so its clouds are left out"
-            ))
-        })
+    /// Refuses a frame that has no root, for which [`Self::root_from`] would never end, and one
+    /// whose transforms have ended by this time of recording.
+    pub(super) fn check(&self, frame: &str, recorded: Nanos) -> Result<(), String> {
+        let cause = if self.chain(frame).nth(MAX_DEPTH).is_some() {
+            format!("is in a loop or over {MAX_DEPTH} frames deep, so its")
+        } else if self.chain(frame).any(|it| it.ended.is_some_and(|end| end <= recorded)) {
+            "goes back in time or changes its parent, so its later".into()
+        } else {
+            return Ok(());
+        };
+        Err(format!("`{frame}` {cause} clouds are left out"))
     }
 
     fn chain(&self, frame: &str) -> impl Iterator<Item = &History> {

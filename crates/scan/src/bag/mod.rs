@@ -42,17 +42,17 @@ pub fn read(path: &Path, selection: &Selection, warnings: &mut Vec<String>) -> R
         names.push(name.clone());
     }
     let mut frames = Frames::default();
-    let restart = reader.read(
+    reader.read(
         |topic| topic.type_name == TfMessage::TYPE_NAME,
         |record| {
-            let Ok(Message::TfMessage(message)) = record.decode() else {
-                return ControlFlow::Continue(());
-            };
-            let is_static = record.topic.name.ends_with("static");
-            match message.transforms.into_iter().find(|it| !frames.add(it, is_static)) {
-                Some(odd) => ControlFlow::Break((record.time_nanos, odd.child_frame_id)),
-                None => ControlFlow::Continue(()),
+            if let Ok(Message::TfMessage(message)) = record.decode() {
+                let is_static = record.topic.name.ends_with("static");
+                message
+                    .transforms
+                    .iter()
+                    .for_each(|it| frames.add(it, is_static, record.time_nanos));
             }
+            ControlFlow::<()>::Continue(())
         },
     );
     let mut heap =
@@ -66,20 +66,14 @@ pub fn read(path: &Path, selection: &Selection, warnings: &mut Vec<String>) -> R
             && (names.is_empty() || names.contains(&topic.name))
     };
     reader.read(is_wanted, |record| {
-        if let Some((_, frame)) = restart.as_ref().filter(|it| record.time_nanos >= it.0) {
-            warn(format!(
-                "`{frame}` goes back in time or changes its parent, so the rest is left out"
-            ));
-            return ControlFlow::Break(());
-        }
         let outcome = match record.decode() {
-            Ok(Message::PointCloud2(cloud)) => {
-                gather(&cloud, &frames, selection.range_m, &mut heap)
-            }
+            Ok(Message::PointCloud2(cloud)) => frames
+                .check(&cloud.header.frame_id, record.time_nanos)
+                .and_then(|()| gather(&cloud, &frames, selection.range_m, &mut heap)),
             _ => Err("a damaged cloud is left out".into()),
         };
         outcome.unwrap_or_else(|cause| warn(format!("{}: {cause}", record.topic.name)));
-        ControlFlow::Continue(())
+        ControlFlow::<()>::Continue(())
     });
     warnings.extend_from_slice(reader.warnings());
     if heap.points.is_empty() {
@@ -114,7 +108,6 @@ fn gather(
     };
     let (time, rgb) = (field(&["time"]), field(&["rgb", "rgba"]));
     let (frame, stamp) = (&cloud.header.frame_id, cloud.header.stamp.nanos());
-    frames.check(frame)?;
     let mut poses = FxHashMap::default();
     // Some drivers leave `row_step` at 0.
     let row_bytes = cloud.width as usize * cloud.point_step as usize;
