@@ -15,8 +15,15 @@ use crate::{Compression, Error, FolderLock, InFile, disk, write};
 pub struct Repaired {
     /// How many messages the bag now holds.
     pub messages: u64,
-    /// What was done, in words. Empty if a bag that stays in place was sound.
+    /// What was done, and which stray files were left out, in words.
     pub changes: Vec<String>,
+}
+
+impl Repaired {
+    /// False if nothing was written, though a stray file may have been remarked on.
+    pub fn has_changed(&self) -> bool {
+        self.changes.iter().any(|change| !change.ends_with(files::STRAY))
+    }
 }
 
 /// Repairs a bag's folder, or one MCAP file. In place, each file that is replaced is kept beside

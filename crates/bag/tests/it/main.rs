@@ -305,5 +305,7 @@ fn a_stray_copy_in_the_folder_is_left_out() {
     let (numbers, warnings) = read_numbers(&bag);
     assert_eq!(numbers, first(COUNT));
     assert!(warnings[0].contains("filtered.mcap is no part of the bag"), "{warnings:?}");
-    assert_eq!(headland_bag::repair(&bag, None).unwrap().changes, warnings);
+    let repaired = headland_bag::repair(&bag, None).unwrap();
+    assert_eq!(repaired.changes, warnings);
+    assert!(!repaired.has_changed());
 }
