@@ -8,7 +8,9 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use headland_load::Loaded;
 use headland_model::time::{NANOS_PER_SECOND, seconds};
-use headland_runner::{Bag, DEFAULT_DURATION, Runner, default_threads, qualified, stop_on_signal};
+use headland_runner::{
+    Bag, DEFAULT_DURATION, MAX_THREADS, Runner, default_threads, qualified, stop_on_signal,
+};
 use headland_session::History;
 use headland_sim::RobotSummary;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -43,7 +45,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
     /// Threads for lidars and cameras; the output is the same for any number [default: every core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS as i64))]
     threads: Option<u16>,
     #[command(flatten)]
     watch: watch::Arguments,

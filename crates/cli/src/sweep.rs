@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, ensure};
-use headland_runner::{BadInput, default_threads, stop_on_signal};
+use headland_runner::{BadInput, MAX_THREADS, default_threads, stop_on_signal};
 use headland_sweep::{Folder, Row, Shard, Status, Sweep, Worker, run_all};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -29,7 +29,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Runs at a time; the results are the same for any number [default: every core]
-    #[arg(short, long, visible_alias = "threads", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(short, long, visible_alias = "threads", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS as i64))]
     jobs: Option<u16>,
     /// Repeat only this run, and show how to give it to `headland run`
     #[arg(long, value_name = "N", conflicts_with_all = ["output", "shard"])]

@@ -7,7 +7,7 @@ use headland_load::{Loaded, Override};
 use headland_messages::{AckermannDrive, JointState, Message, Twist};
 use headland_model::geometry::DVec3;
 use headland_model::time::seconds;
-use headland_runner::{Runner, qualified};
+use headland_runner::{MAX_THREADS, Runner, qualified};
 use headland_sim::{ChannelKind, Command};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -62,9 +62,8 @@ pub(crate) struct Simulation {
 type SensorOutput = (usize, String, String);
 
 fn check_threads(count: usize) -> PyResult<()> {
-    const MOST: usize = 1024;
-    let refusal = || PyValueError::new_err(format!("`threads` is at most {MOST}"));
-    (count <= MOST).then_some(()).ok_or_else(refusal)
+    let refusal = || PyValueError::new_err(format!("`threads` is at most {MAX_THREADS}"));
+    (count <= MAX_THREADS).then_some(()).ok_or_else(refusal)
 }
 
 #[pymethods]

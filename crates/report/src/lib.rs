@@ -1,7 +1,7 @@
 //! Reports and exports from any ROS 2 bag, a real robot's as well as Headland's.
 //!
-//! A [`Report`] reads each bag once for each robot, keeping thinned series and exact sums, so its memory does not
-//! grow with the bag. [`export`] streams one topic into files.
+//! A [`Report`] reads each bag once for each robot, keeping thinned series and exact sums, so
+//! its memory does not grow with the bag. [`export`] streams one topic into files.
 
 #[macro_use]
 pub mod markup;

@@ -34,6 +34,9 @@ use playback::Playback;
 /// Of a run without ROS whose scenario gives none.
 pub const DEFAULT_DURATION: Nanos = 60 * NANOS_PER_SECOND;
 
+/// The most that a user may ask for.
+pub const MAX_THREADS: usize = 1024;
+
 /// One for each core that this process may use.
 pub fn default_threads() -> NonZeroUsize {
     std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)

@@ -6,14 +6,13 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use headland_model::control::Tuning;
 use headland_model::scenario::Actor;
-use headland_runner::{BadInput, Source};
+use headland_runner::{BadInput, MAX_THREADS, Source};
 use headland_sim::Simulation;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::parameters::{Values, flat, laid_over, unknown};
 
-const MAX_THREADS: usize = 1024;
 /// With more, a controller's terms could overflow.
 const MAX_GAIN: f64 = 1e9;
 

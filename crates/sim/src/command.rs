@@ -250,11 +250,12 @@ impl Helm {
         {
             match order {
                 Order::Drive(target) => self.drive = Some((arrival, target)),
-                Order::Joystick(Some(target)) => self.joystick = Some((arrival, target)),
-                Order::Joystick(None) if self.joystick.take().is_some() => {
-                    self.let_go = Some(arrival)
+                Order::Joystick(target) => {
+                    if target.is_none() && self.joystick.is_some() {
+                        self.let_go = Some(arrival);
+                    }
+                    self.joystick = target.map(|target| (arrival, target));
                 }
-                Order::Joystick(None) => {}
             }
         }
     }

@@ -113,10 +113,13 @@ pub(crate) fn receive(plant: &Plant, state: &mut State, index: usize, message: &
     let sighting = match message {
         Message::Odometry(odometry) => Some(shadow.by_odometry(odometry, actor, model)),
         Message::NavSatFix(fix) => shadow.by_fix(fix, actor, &model.world.origin),
-        Message::Imu(imu) if robot.shadow.take_heading(imu, actor).is_none() => {
-            return state.warnings.once(state.time, &actor.name, "no heading", || {
-                "the IMU to follow gives no orientation, so its messages are dropped".into()
-            });
+        Message::Imu(imu) => {
+            if robot.shadow.take_heading(imu, actor).is_none() {
+                state.warnings.once(state.time, &actor.name, "no heading", || {
+                    "the IMU to follow gives no orientation, so its messages are dropped".into()
+                });
+            }
+            None
         }
         _ => None,
     };

@@ -1,7 +1,8 @@
 //! The simulation: physics and sensors under one clock, with commands in and messages out.
 //!
 //! [`Simulation::step`] reads on one screen and is the place to start. Nothing here names its
-//! own topics, or knows ROS: a message leaves on a [`Channel`], and the front end decides where it goes.
+//! own topics, or knows ROS: a message leaves on a [`Channel`], and the front end decides
+//! where it goes.
 
 mod channel;
 mod command;
