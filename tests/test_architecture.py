@@ -24,7 +24,7 @@ EDGES = {
     "session": "bag components formats load messages model render sim",
     "sweep": "bag formats load model session sim",
     "python": "components load messages model render report session sim sweep",
-    "cli": "bag fit formats load model render report session sim sweep",
+    "cli": "bag fit formats load model physics render report session sim sweep",
     "nodes": "autonomy bag messages model session twin",
     "validation": "components load model physics render",
 }

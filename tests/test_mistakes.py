@@ -25,7 +25,10 @@ def check(*changes, file="flat", status=0):
         ("robots.0.drive.kinematic.effective_wheelbase_m=1", "set `effective_gauge_m` instead"),
         ("robots.0={model: cnrbot, drive: {gauge_m: 2}}", "the URDF says where the two sides"),
         ("robots.0={model: cnrbot, drive: {wheelbase_m: 2}}", "the URDF says where the axles"),
-        ("robots.0.battery.nominal_voltage_v=48", "change the nominal, full, empty and cut-off"),
+        (
+            "robots.0.battery={nominal_voltage_v: 48, full_voltage_v: 26}",
+            "change the nominal, full, empty and cut-off",
+        ),
         ("robots.0.follow.odometry_topic=/odom", "needs `fidelity: follow`"),
         ("rates.clock=0.01", "0, or at least 0.1 Hz"),
         ("robots.0.drive.tracks.0.rollers.1.radius_m=0.62", "one lies within the other"),

@@ -71,11 +71,14 @@ def test_a_crate_that_is_pushed_off_its_middle_turns_as_far(tmp_path):
         <geom type="sphere" size="0.05" pos="0 0 0.15" mass="1e6" /></body>"""
     model, data = in_mujoco([crate], nose)
     simulation.robot.command(0.3)
+    last_m = None
     for _ in range(2500):
         state = simulation.robot.state()
         yaw_rad = state.rpy_rad[2]
         way = np.array([math.cos(yaw_rad), math.sin(yaw_rad)])
-        data.qpos[7:], data.qvel[6:] = state.position_m[:2] + 0.8 * way, state.velocity_mps[0] * way
+        nose_m = state.position_m[:2] + 0.8 * way
+        data.qpos[7:], data.qvel[6:] = nose_m, 0 if last_m is None else (nose_m - last_m) / 0.001
+        last_m = nose_m
         simulation.step()
         mujoco.mj_step(model, data, 5)
     ((ours,), (w, _, _, z)) = simulation.objects().values(), data.xquat[1]

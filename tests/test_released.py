@@ -8,6 +8,7 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from rcl_interfaces.srv import ListParameters
@@ -20,38 +21,51 @@ NAMES = yaml.safe_load((RELEASED / "names.yaml").read_text())
 
 def test_a_stored_scenario_and_its_robot_run():
     (robot,) = run(RELEASED / "scenario_1.yaml")["robots"]
-    assert (robot["name"], robot["distance_m"]) == ("old", pytest.approx(0.29, abs=0.05))
+    assert (robot["name"], robot["distance_m"]) == ("old", pytest.approx(0.23, abs=0.05))
 
 
-def test_a_stored_snapshot_resumes():
-    resumed = run(RELEASED / "scenario_1.yaml", "--resume", RELEASED / "snapshot_1")
-    (robot,), (unbroken,) = resumed["robots"], run(RELEASED / "scenario_1.yaml")["robots"]
-    assert resumed["sim_time_s"] == 0.5
-    assert robot["pose"] == pytest.approx(unbroken["pose"], abs=0.01)
+def places_m(scenario, *options):
+    robots = run(RELEASED / scenario, *options)["robots"]
+    return {it["name"]: np.array([it["pose"]["x_m"], it["pose"]["y_m"]]) for it in robots}
+
+
+@pytest.mark.parametrize("snapshot", ["snapshot_1", "snapshot_2"])
+def test_a_stored_snapshot_goes_on_as_an_unbroken_run_does(snapshot):
+    def way_m(*options):
+        start_m = places_m("scenario_1.yaml", "--duration=0.502", *options)
+        return places_m("scenario_1.yaml", *options)["old"] - start_m["old"]
+
+    assert way_m("--resume", RELEASED / snapshot) == pytest.approx(way_m(), abs=0.01)
 
 
 @pytest.mark.parametrize(
-    ("scenario", "snapshot", "places_m"),
+    ("scenario", "snapshot", "next_s", "ways_m"),
     [
         (
             "fleet_1.yaml",
             "fleet_snapshot_1",
+            1.506,
             {
-                "follower": (1.244, 1.556),
-                "avoider": (-4.965, -3.975),
-                "carrier": (6.848, -3.878),
-                "guest": (6.373, -8.0),
+                "follower": [(1.246, 0.959), (1.244, 1.556)],
+                "avoider": [(-4.413, -3.992), (-5.006, -3.975)],
+                "carrier": [(6.410, -3.972), (6.848, -3.878)],
+                "guest": [(6.135, -8.0), (6.419, -8.0)],
             },
         ),
-        ("scenario_1.yaml", "other_world_snapshot_1", {"old": (0.054, 0.013)}),
+        ("scenario_1.yaml", "other_world_snapshot_1", 0.502, {"old": [(0.029, 0.008), (0.165, 0)]}),
     ],
 )
-def test_a_stored_snapshot_of_a_server_ends_where_its_release_did(scenario, snapshot, places_m):
-    """One has pilots, faults, spawns, a move and a deletion. The other has loaded another world."""
-    robots = run(RELEASED / scenario, "--resume", RELEASED / snapshot)["robots"]
-    assert [robot["name"] for robot in robots] == list(places_m)
-    for robot, place_m in zip(robots, places_m.values(), strict=True):
-        assert (robot["pose"]["x_m"], robot["pose"]["y_m"]) == pytest.approx(place_m, abs=0.03)
+def test_a_servers_snapshot_starts_where_its_release_stopped(scenario, snapshot, next_s, ways_m):
+    """One has pilots, faults, spawns, a move and a deletion. The other has loaded another world.
+
+    The ends are the release's too, but for wheels on soil, which slipped too much there.
+    """
+    starts_m = places_m(scenario, "--resume", RELEASED / snapshot, "--duration", next_s)
+    ends_m = places_m(scenario, "--resume", RELEASED / snapshot)
+    assert list(ends_m) == list(ways_m)
+    for name, (start_m, end_m) in ways_m.items():
+        assert starts_m[name] == pytest.approx(start_m, abs=0.001)
+        assert ends_m[name] == pytest.approx(end_m, abs=0.03)
 
 
 def test_a_stored_bag_is_read_whole():

@@ -6,6 +6,9 @@ drive:
   kind: four_wheel_steering # or ackermann, to steer the front wheels alone
   # Each wheel's size is that of its collision cylinder, and its steering joint the one above it.
   wheels: [front_left_wheel, front_right_wheel, rear_left_wheel, rear_right_wheel]
+  tyre:
+    pressure_kpa: {value: 140, basis: estimate, source: the usual 20 psi of a 10-inch off-road tyre}
+    construction: bias
   grouser_height_m: {value: 0.006, basis: estimate, source: a lugged 10-inch tyre}
   max_speed_mps: {value: 1.06, basis: derived, source: 80 rpm on 10-inch wheels}
   max_yaw_rate_radps: {value: 1.5, basis: estimate, source: three quarters of a spin at full speed}
@@ -29,11 +32,9 @@ drive:
 max_payload_kg: {value: 100, basis: published, source: Rana 2024}
 
 battery:
+  chemistry: lead_acid # Rana 2024
   capacity_ah: {value: 100, basis: derived, source: "Rana 2024's two AGM batteries of 2,400 W, read as W h at 24 V"}
   nominal_voltage_v: {value: 24, basis: estimate, source: two 12 V batteries in series}
-  full_voltage_v: {value: 25.6, basis: estimate, source: twelve lead-acid cells}
-  empty_voltage_v: {value: 23, basis: estimate, source: twelve lead-acid cells}
-  cutoff_voltage_v: {value: 20, basis: estimate, source: twelve lead-acid cells}
   resistance_ohm: {value: 0.012, basis: estimate, source: 100 Ah AGM}
   electronics_w: {value: 70, basis: estimate, source: a computer and the sensors}
   charge: {value: 1, basis: estimate, source: starts full}

@@ -75,12 +75,10 @@ springs:
 max_payload_kg: {value: 50, basis: published, source: Rana 2024}
 
 battery:
+  chemistry: lithium_polymer # Rana 2024
   capacity_ah: {value: 30, basis: published, source: Rana 2024}
   nominal_voltage_v: {value: 24, basis: published, source: Rana 2024}
-  full_voltage_v: {value: 25.6, basis: estimate, source: twelve lead-acid cells}
-  empty_voltage_v: {value: 23, basis: estimate, source: twelve lead-acid cells}
-  cutoff_voltage_v: {value: 20, basis: estimate, source: twelve lead-acid cells}
-  resistance_ohm: {value: 0.025, basis: estimate, source: 30 Ah lead-acid}
+  resistance_ohm: {value: 0.015, basis: estimate, source: 2 mΩ a cell}
   electronics_w: {value: 80, basis: estimate, source: a computer and the sensors}
   charge: {value: 1, basis: estimate, source: starts full}
 

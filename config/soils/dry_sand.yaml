@@ -6,4 +6,5 @@ cohesion_kpa: {value: 1.04, basis: published, source: "Wong's tables, second-han
 friction_angle_deg: {value: 28, basis: published, source: "Wong's tables, second-hand"}
 shear_modulus_m: {value: 0.01, basis: estimate, source: typical of sand}
 density_kgpm3: {value: 1550, basis: estimate, source: typical of its kind}
+flows: true
 colour: [0.52, 0.4, 0.24]

@@ -6,4 +6,5 @@ cohesion_kpa: {value: 1.3, basis: published, source: "Wong's tables, second-hand
 friction_angle_deg: {value: 31.1, basis: published, source: "Wong's tables, second-hand"}
 shear_modulus_m: {value: 0.01, basis: estimate, source: typical of sand}
 density_kgpm3: {value: 1600, basis: estimate, source: typical of its kind}
+flows: true
 colour: [0.45, 0.35, 0.22]

@@ -6,4 +6,5 @@ cohesion_kpa: {value: 0.17, basis: published, source: "Lunar Sourcebook, second-
 friction_angle_deg: {value: 35, basis: published, source: "Lunar Sourcebook, second-hand"}
 shear_modulus_m: {value: 0.0178, basis: published, source: "Lunar Sourcebook, second-hand"}
 density_kgpm3: {value: 1500, basis: estimate, source: typical of its kind}
+gravity_mps2: {value: 1.62, basis: published, source: its figures are from the Moon}
 colour: [0.14, 0.135, 0.13]

@@ -4,8 +4,15 @@
 use std::path::Path;
 use std::{env, fs, io};
 
-const FOLDERS: [&str; 6] =
-    ["config/robots", "config/scenarios", "config/sensors", "config/soils", "urdf", "worlds"];
+const FOLDERS: [&str; 7] = [
+    "config/rigs",
+    "config/robots",
+    "config/scenarios",
+    "config/sensors",
+    "config/soils",
+    "urdf",
+    "worlds",
+];
 
 fn main() -> io::Result<()> {
     let mut rows = Vec::new();

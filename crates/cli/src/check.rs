@@ -13,7 +13,7 @@ use headland_load::Kind;
 use headland_session::{BadInput, Mode, Options, Scenario, Session, Warnings, default_threads};
 use serde_json::{Value, json};
 
-use crate::{Registry, output};
+use crate::{Registry, output, rig};
 
 const MESHES: [&str; 5] = ["stl", "obj", "dae", "gltf", "glb"];
 const GRIDS: [&str; 5] = ["tif", "tiff", "asc", "grd", "png"];
@@ -28,7 +28,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// A scenario, robot, world, soil or sensor preset; URDF, xacro or SDF; a mesh, an elevation
+    /// A scenario, robot, world, soil, rig or sensor preset; URDF, xacro or SDF; a mesh, an elevation
     /// model, a point cloud, a bag or a CSV log; or a built-in name
     file: String,
     /// Override a dotted key of the scenario, such as robots.0.drive.kind=tracks
@@ -117,6 +117,13 @@ fn scene(arguments: &Arguments, registry: &Registry) -> Result<Value> {
     let is_mesh = MESHES.contains(&text::extension(Path::new(file)).as_str());
     let kind = (!is_mesh).then(|| headland_load::kind(file)).transpose().map_err(BadInput::new)?;
     let (source, mut overrides) = match kind {
+        Some(Kind::Rig) => {
+            ensure!(arguments.preview.is_none(), BadInput::new("a rig has no preview"));
+            return Ok(describe::titled(
+                "rig",
+                describe::rig(&rig::load(file, &arguments.overrides)?),
+            ));
+        }
         Some(Kind::Scenario) => (file, vec![]),
         Some(Kind::Robot) => (file, vec!["world=flat".into()]),
         Some(Kind::World) => (file, vec!["robots=[]".into()]),

@@ -8,6 +8,7 @@ mod mesh;
 mod output;
 mod repair;
 mod report;
+mod rig;
 mod run;
 mod scenario;
 mod schema;
@@ -40,6 +41,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Arguments),
+    Rig(rig::Arguments),
     Report(report::Arguments),
     Export(export::Arguments),
     Repair(repair::Arguments),
@@ -73,6 +75,7 @@ fn run(command: Command, registry: &Registry) -> anyhow::Result<()> {
     headland_session::tidy_on_signal()?;
     match command {
         Command::Run(arguments) => run::run(arguments, registry),
+        Command::Rig(arguments) => rig::run(arguments),
         Command::Report(arguments) => report::run(arguments),
         Command::Export(arguments) => export::run(arguments),
         Command::Repair(arguments) => repair::run(arguments),

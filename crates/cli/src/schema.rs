@@ -12,7 +12,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    #[arg(value_parser = ["scenario", "robot", "world", "soil", "sensor"])]
+    #[arg(value_parser = ["scenario", "robot", "world", "soil", "sensor", "rig"])]
     kind: String,
 }
 

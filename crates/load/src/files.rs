@@ -24,6 +24,8 @@ pub enum Kind {
     Soil,
     /// A device's preset.
     Sensor,
+    /// A wheel or a track in a soil bin.
+    Rig,
 }
 
 impl Kind {
@@ -34,6 +36,7 @@ impl Kind {
             Kind::World => "worlds/",
             Kind::Soil => "config/soils/",
             Kind::Sensor => "config/sensors/",
+            Kind::Rig => "config/rigs/",
         }
     }
 
@@ -45,6 +48,7 @@ impl Kind {
             Kind::World => "world",
             Kind::Soil => "soil",
             Kind::Sensor => "preset",
+            Kind::Rig => "rig",
         }
     }
 
@@ -91,6 +95,17 @@ impl Kind {
 
     /// A name's document, or keys laid over the document that their `base` names.
     pub(crate) fn resolve(self, node: &Node, context: &Context) -> Result<Node> {
+        let mut layers = self.layers(node, context)?;
+        let lowest = layers.next().expect("the node itself is a layer");
+        layers.try_fold(lowest, |base, layer| base.overlaid(&layer))
+    }
+
+    /// Those documents, from the lowest base up.
+    pub(crate) fn layers(
+        self,
+        node: &Node,
+        context: &Context,
+    ) -> Result<impl Iterator<Item = Node>> {
         let mut layers = Vec::new();
         let mut next = Some(node.clone());
         while let Some(mut layer) = next {
@@ -105,8 +120,7 @@ impl Kind {
             next = layer.take("base");
             layers.push(layer);
         }
-        let lowest = layers.pop().expect("the node itself is a layer");
-        layers.iter().rev().try_fold(lowest, |base, layer| base.overlaid(layer))
+        Ok(layers.into_iter().rev())
     }
 }
 

@@ -166,15 +166,10 @@ impl RobotLoader<'_> {
             .map(|wheel| wheel.tread)
             .chain(drive.tracks.iter().map(|track| track.tread));
         for width_m in treads.map(|tread| tread.width_m) {
-            let mut soils = self.world.soils.soils.iter();
-            if let Some(soil) =
-                soils.find(|soil| soil.bekker.is_some_and(|law| law.modulus(width_m) <= 0.0))
-            {
-                return Err(format!(
-                    "the soil `{}` has no stiffness under the {width_m:.3} m wide tread of `{name}`: \
-                     kc / width + kphi must be greater than 0",
-                    soil.name
-                ));
+            for soil in &self.world.soils.soils {
+                soil::check_width(soil, width_m).map_err(|cause| {
+                    format!("{cause} of `{name}`: kc / width + kphi must be greater than 0")
+                })?;
             }
         }
         Ok(())

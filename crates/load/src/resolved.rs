@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::Result;
 use crate::context::Context;
 use crate::files::{self, Kind};
+use crate::soil;
 use crate::yaml::Node;
 
 /// What a scenario's files say, with the files that they name written out.
@@ -38,8 +39,8 @@ pub(crate) fn of(document: &Node) -> Result<Resolved> {
     let patches = world.get("terrain.patches").map(Node::children).unwrap_or_default();
     grounds.extend(patches.into_iter().map(|(at, it)| (format!("world.terrain.patches.{at}"), it)));
     for (key, ground) in grounds {
-        if let Some(soil) = ground.get("soil").filter(|it| it.text().ok() != Some("rigid")) {
-            resolved.add(&format!("{key}.soil"), &Kind::Soil.resolve(soil, &context)?);
+        if let Some(soil) = ground.get("soil").filter(|it| !soil::is_rigid(it)) {
+            resolved.add(&format!("{key}.soil"), &soil::resolve(soil, &context)?);
         }
     }
 

@@ -74,7 +74,7 @@ pub(crate) struct ScenarioFile {
 
 pub(crate) fn kind(source: &str) -> Result<Kind> {
     let path = Path::new(source);
-    let kinds = [Kind::Scenario, Kind::Robot, Kind::World, Kind::Soil, Kind::Sensor];
+    let kinds = [Kind::Scenario, Kind::Robot, Kind::World, Kind::Soil, Kind::Sensor, Kind::Rig];
     if let Some(kind) = kinds.into_iter().find(|kind| kind.names().any(|name| name == source)) {
         return Ok(kind);
     }
@@ -116,17 +116,20 @@ fn kind_of(document: &Node, bases: usize) -> Kind {
     let base = document.get("base").and_then(|base| base.text().ok());
     let is_based_on = |kind: Kind| kind.names().any(|name| Some(name) == base);
     let has_own = |keys: &[&str]| {
-        let shared = ["base", "package_paths", "controllers", "name", "colour"];
+        let shared =
+            ["base", "package_paths", "controllers", "name", "colour", "gravity_mps2", "friction"];
         document.keys().any(|key| keys.contains(&key) && !shared.contains(&key))
     };
     match () {
         () if has(&["robots", "world", "seed", "duration_s", "step_s", "rates", "faults"]) => {
             Kind::Scenario
         }
+        () if has(&["load_n", "slips", "wheel", "track"]) || is_based_on(Kind::Rig) => Kind::Rig,
+        () if document.get("friction").is_some_and(|it| it.read::<f64>().is_ok()) => Kind::Soil,
         () if has_own(keys_of::<RobotFile>()) || is_based_on(Kind::Robot) => Kind::Robot,
         () if has_own(keys_of::<SoilFile>()) || is_based_on(Kind::Soil) => Kind::Soil,
         () if has(&["kind"]) || is_based_on(Kind::Sensor) => Kind::Sensor,
-        () if has_own(keys_of::<WorldFile>()) => Kind::World,
+        () if has_own(keys_of::<WorldFile>()) || has(&["gravity_mps2"]) => Kind::World,
         () if has(&["base"]) => {
             let path = base.filter(|_| bases > 0).map(|base| document.place.folder().join(base));
             let below = path.and_then(|path| files::read(&path).ok());

@@ -5,6 +5,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use crate::kinds::{ComponentKind, Kinds, Role};
+use crate::rig::RigFile;
 use crate::robot::RobotFile;
 use crate::scenario::ScenarioFile;
 use crate::sensors::Mount;
@@ -13,12 +14,13 @@ use crate::world::WorldFile;
 use crate::yaml::{Both, ForceSlot, PilotSlot, SensorSlot};
 
 /// The schema of each kind of file, by that kind's name.
-pub fn schemas(kinds: &Kinds) -> [(&'static str, Value); 5] {
+pub fn schemas(kinds: &Kinds) -> [(&'static str, Value); 6] {
     [
         ("scenario", schema::<Both<ScenarioFile, Settings>>("scenario", kinds)),
         ("robot", schema::<RobotFile>("robot", kinds)),
         ("world", schema::<WorldFile>("world", kinds)),
         ("soil", schema::<SoilFile>("soil", kinds)),
+        ("rig", schema::<RigFile>("rig", kinds)),
         ("sensor", schema::<Option<SensorSlot>>("sensor", kinds)),
     ]
 }

@@ -17,6 +17,7 @@ pub mod mishap;
 pub mod pilot;
 pub mod random;
 pub mod relief;
+pub mod rig;
 pub mod robot;
 pub mod ruts;
 pub mod scenario;

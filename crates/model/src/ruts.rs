@@ -23,8 +23,6 @@ pub struct Cell {
     pub depth_m: f32,
     /// The part of that depth that was dug away, and so left the soil below it uncompacted.
     pub dug_m: f32,
-    /// How far the surface sprang back when its greatest load left it.
-    pub rebound_m: f32,
 }
 
 /// A square of cells, which copies of the ruts share until one changes it.

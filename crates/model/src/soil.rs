@@ -5,6 +5,9 @@ use serde::Deserialize;
 
 use crate::geometry::{DVec2, Vec3};
 
+/// On Earth, by convention.
+pub const STANDARD_GRAVITY_MPS2: f64 = 9.80665;
+
 /// One kind of ground.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Soil {
@@ -20,10 +23,27 @@ pub struct Soil {
     pub friction: f64,
     /// Janosi and Hanamoto's K.
     pub shear_modulus_m: f64,
+    /// From which its figures follow, if it is given by its texture.
+    pub cone_index_kpa: Option<f64>,
     /// In bulk, pores included.
     pub density_kgpm3: f64,
+    /// It is loose grains, such as dry sand, which flow round a tread and are held by their weight.
+    pub flows: bool,
+    /// Under which its figures were measured. The stiffness of a soil that flows goes with gravity.
+    pub gravity_mps2: f64,
+    /// What lies under it, if that is near enough to matter.
+    pub subsoil: Option<Box<Subsoil>>,
     /// Linear RGB.
     pub colour: Vec3,
+}
+
+/// The ground under a layer of soft soil.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subsoil {
+    /// How thick the layer above it is.
+    pub depth_m: f64,
+    /// Soft or hard, and with no subsoil of its own.
+    pub soil: Soil,
 }
 
 /// Bekker's pressure p = (kc / b + kφ) zⁿ under a plate of width b sunk by z, in SI units.
@@ -54,7 +74,11 @@ impl Soil {
             cohesion_pa: 0.0,
             friction,
             shear_modulus_m: 0.0005,
+            cone_index_kpa: None,
             density_kgpm3: 0.0,
+            flows: false,
+            gravity_mps2: STANDARD_GRAVITY_MPS2,
+            subsoil: None,
             colour: Vec3::new(0.27, 0.17, 0.10),
         }
     }
@@ -66,17 +90,25 @@ impl Soil {
 pub struct SoilEffects {
     /// The wall of a rut resists a wheel or track that slides sideways.
     pub bulldozing: bool,
-    /// Grousers shear the soil along their sides as well as below.
+    /// Grousers sink in, and shear the soil at their tips and sides, where a smooth tread slides on it.
     pub grousers: bool,
-    /// A tread that slips digs soil out from under itself.
+    /// Soil that is sheared bears less, and a tread that slips digs it out from under itself.
     pub slip_sinkage: bool,
+    /// A small patch takes hold within less slip than a large one.
+    pub patch_size: bool,
     /// Soft soil carries and drags a hull that sinks to it.
     pub hull_drag: bool,
 }
 
 impl Default for SoilEffects {
     fn default() -> Self {
-        SoilEffects { bulldozing: true, grousers: true, slip_sinkage: true, hull_drag: true }
+        SoilEffects {
+            bulldozing: true,
+            grousers: true,
+            slip_sinkage: true,
+            patch_size: true,
+            hull_drag: true,
+        }
     }
 }
 

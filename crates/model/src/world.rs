@@ -8,13 +8,12 @@ use map_3d::Ellipsoid::WGS84;
 use crate::appearance::{Appearance, Paint};
 use crate::geometry::{Collider, DQuat, DVec2, DVec3, Motion, Pose};
 use crate::relief::Relief;
+pub use crate::soil::STANDARD_GRAVITY_MPS2;
 use crate::soil::{Soil, SoilEffects, SoilMap};
 use crate::tree::Inertial;
 
 /// The frame whose axes are east, north and up, in a world that has a heading.
 pub const ENU_FRAME: &str = "enu";
-/// The conventional value for the Earth.
-pub const STANDARD_GRAVITY_MPS2: f64 = 9.80665;
 /// The strongest that a world may have.
 pub const MAX_GRAVITY_MPS2: f64 = 100.0;
 

@@ -14,8 +14,16 @@ pub enum Term {
     Motors,
     /// The gears' friction.
     Gears,
+    /// The drag that motors and gearboxes have with no load.
+    Drivetrain,
     /// The brakes, and jammed joints.
     Brakes,
+    /// The bearings of wheels and rollers.
+    Bearings,
+    /// The flexing of tyres, pneumatic or solid.
+    Tyres,
+    /// The bending of belts, and the rollers that run on them.
+    Belts,
     /// Shear on the ground and on obstacles.
     Slip,
     /// Work against the ground's pressure.
@@ -40,11 +48,15 @@ pub enum Term {
 
 impl Term {
     /// The terms that add up to what the battery gave.
-    pub const SINKS: [Term; 13] = [
+    pub const SINKS: [Term; 17] = [
         Term::Electronics,
         Term::Motors,
         Term::Gears,
+        Term::Drivetrain,
         Term::Brakes,
+        Term::Bearings,
+        Term::Tyres,
+        Term::Belts,
         Term::Slip,
         Term::Compaction,
         Term::Bulldozing,
@@ -67,7 +79,11 @@ impl Term {
             Term::Electronics => "electronics",
             Term::Motors => "motors",
             Term::Gears => "gears",
+            Term::Drivetrain => "drivetrain",
             Term::Brakes => "brakes",
+            Term::Bearings => "bearings",
+            Term::Tyres => "tyres",
+            Term::Belts => "belts",
             Term::Slip => "slip",
             Term::Compaction => "compaction",
             Term::Bulldozing => "bulldozing",

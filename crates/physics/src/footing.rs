@@ -13,8 +13,11 @@ const MIN_SLIP_SPEED_MPS: f64 = 0.01;
 pub struct Footing {
     /// Along the ground's normal.
     pub load_n: f64,
-    /// The deepest point below the virgin surface.
+    /// The deepest point below the virgin surface. Blades that stand out from a rim do not count.
     pub sinkage_m: f64,
+    /// How far a tyre is pressed in.
+    #[serde(default)]
+    pub deflection_m: f64,
     /// From -1, locked and sliding, through 0, rolling, to 1, spinning on the spot.
     pub slip: f64,
     /// The net forward force: thrust less resistance.

@@ -1,4 +1,5 @@
-//! The mechanics of robots and loose objects on the ground. `docs/physics.md` states every equation.
+//! The mechanics of robots and loose objects on the ground. `docs/physics.md` and `docs/traction.md`
+//! state the equations.
 //!
 //! [`PhysicsWorld::step`] is the one entry, and the place to start reading. It joins the bodies that
 //! may touch into islands, moves each island, and then lets the soil take what was done to it.
@@ -17,6 +18,7 @@ mod multibody;
 mod objects;
 mod quads;
 mod replica;
+pub mod rig;
 mod stored;
 mod suspension;
 mod threads;
@@ -25,12 +27,13 @@ mod vehicle;
 mod world;
 
 pub use body::{Body, Contact};
-pub use drive::{Charge, Efforts, GearSize, Impairment, JointGoal, Target, Twist};
+pub use drive::{Charge, Demand, Efforts, GearSize, Impairment, JointGoal, Target, Twist};
 pub use energy::{Ledger, Term};
 pub use footing::Footing;
 pub use force::{Force, ForceSetup, Rows, Surroundings, force_maker};
 pub use multibody::Wrench;
 pub use replica::Replica;
 pub use threads::share;
+pub use tread::rolling_resistance;
 pub use vehicle::{Coordinate, Guide, JointReading, Vehicle};
 pub use world::PhysicsWorld;

@@ -82,7 +82,7 @@ impl Loose {
                 (world, ruts),
                 0.0,
                 |_, at, it| {
-                    let soft_n = it.law.pressure(at.depth_m, 0.0, 0.0, 0.0).pa * it.area_m2;
+                    let soft_n = it.law.first_loading(at.depth_m).0 * it.area_m2;
                     *force_n.get_or_insert(0.0) +=
                         if it.law.is_soft() { soft_n } else { f64::INFINITY };
                 },

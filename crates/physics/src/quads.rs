@@ -4,7 +4,7 @@
 //! the instructions of the [`dispatch`] that they end up in. They use no fused or approximate
 //! instruction, so every level gives the same bits.
 
-use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+use std::f64::consts::{LN_2, LOG2_E};
 
 pub(crate) use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, mask64x4, u64x4};
@@ -85,21 +85,6 @@ pub(crate) fn exp_m1<S: Simd>(x: Quad<S>) -> Quad<S> {
     scale * rest + (scale - 1.0)
 }
 
-/// xⁿ for a normal x > 0 and n from 0 to 3, to one part in 10¹⁰.
-#[inline(always)]
-pub(crate) fn pow<S: Simd>(x: Quad<S>, n: f64) -> Quad<S> {
-    // x = 2ᵉ m with m between √½ and √2, and ln m = 2 artanh s.
-    let bits = x.bitcast::<u64x4<S>>() + (1f64.to_bits() - FRAC_1_SQRT_2.to_bits());
-    let e = ((bits >> 52) | ROUNDER.to_bits()).bitcast::<Quad<S>>() - (ROUNDER + 1023.0);
-    let m: Quad<S> = ((bits & ((1u64 << 52) - 1)) + FRAC_1_SQRT_2.to_bits()).bitcast();
-    let s = (m - 1.0) / (m + 1.0);
-    let (s2, s4) = (s * s, (s * s) * (s * s));
-    let high = (s2 * (1.0 / 7.0) + 1.0 / 5.0) + s4 * (s2 * (1.0 / 11.0) + 1.0 / 9.0);
-    let series = (s2 * (1.0 / 3.0) + 1.0) + s4 * high;
-    let (scale, rest) = exp_parts(e * (n * LN_2) + s * (2.0 * n) * series);
-    scale + scale * rest
-}
-
 /// Four sums of forces and of their moments, in any one frame.
 #[derive(Clone, Copy)]
 pub(crate) struct Wrenches<S: Simd> {
@@ -143,11 +128,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn powers_and_exponentials_are_within_their_stated_error() {
+    fn the_exponential_is_within_its_stated_error() {
         let (simd, mut draws) = (Fallback::new(), Stream::new(1).at(0));
         for _ in 0..20_000 {
-            let (x, n) = (draws.between(-40.0, 6.0).exp(), draws.between(0.0, 3.0));
-            assert!((pow(splat(simd, x), n)[0] / x.powf(n) - 1.0).abs() < 1e-10, "{x}^{n}");
+            let x = draws.between(-40.0, 6.0).exp();
             assert!((exp_m1(splat(simd, -x))[0] / (-x).exp_m1() - 1.0).abs() < 1e-10, "{x}");
         }
         assert_eq!(exp_m1(splat(simd, -1e9))[0], -1.0);

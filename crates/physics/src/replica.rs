@@ -113,7 +113,7 @@ impl Replica {
 
     /// Advances, with these joints held at these speeds.
     pub fn step(&mut self, speeds: impl IntoIterator<Item = (JointId, f64)>, step_s: f64) {
-        let guide = |(joint, speed)| Guide { coordinate: Coordinate::Joint(joint), speed };
+        let guide = |(joint, speed)| Guide::new(Coordinate::Joint(joint), speed);
         self.guides.clear();
         self.guides.extend(speeds.into_iter().map(guide));
         self.physics.step(step_s, None, &mut Stopwatch::default());

@@ -41,6 +41,12 @@ pub(crate) fn dry_friction_damping(friction: f64, speed: f64) -> f64 {
     friction / speed.abs().max(CREEP_SPEED)
 }
 
+/// Dry friction of this size, as a damper.
+#[inline]
+pub(crate) fn dry_friction(friction: f64, speed: f64) -> Spring {
+    Spring { speed, damping: dry_friction_damping(friction, speed), ..Spring::default() }
+}
+
 impl Suspension {
     pub(crate) fn new(robot: &Robot, multibody: &Multibody) -> Suspension {
         let springs = robot.springs.iter().map(|spring| {

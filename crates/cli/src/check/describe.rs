@@ -6,6 +6,7 @@ use headland_load::Kind;
 use headland_model::component::Blueprint;
 use headland_model::geometry::{Bounds, DVec2, Shape};
 use headland_model::id::LinkId;
+use headland_model::rig::Rig;
 use headland_model::robot::Robot;
 use headland_model::scenario::{Model, RobotInstance};
 use headland_model::sensor::imaging::{CameraSpec, LidarSpec};
@@ -35,7 +36,7 @@ pub(super) fn model(model: &Model, topics: &[Topic], kind: Option<Kind>) -> Valu
         }),
         Some(Kind::Robot) => json!({"robots": robots}),
         Some(Kind::World) => json!({"world": world(&model.world)}),
-        Some(Kind::Soil) => json!({"soil": soil(&model.world.soils.soils[0])}),
+        Some(Kind::Soil | Kind::Rig) => json!({"soil": soil(&model.world.soils.soils[0])}),
         Some(Kind::Sensor) => {
             let sensors = model.robots.iter().flat_map(|instance| &instance.sensors);
             json!({"device": sensors.filter(|it| it.name == "checked").map(|it| device(&it.device)).next()})
@@ -52,6 +53,7 @@ fn instance(instance: &RobotInstance, topics: &[Topic]) -> Value {
             "role": wheel.role,
             "radius_m": wheel.radius_m,
             "width_m": wheel.tread.width_m,
+            "casing": wheel.casing.to_string(),
             "steering_joint": wheel.steering_joint.map(|joint| &tree[joint].name),
         })
     });
@@ -141,6 +143,11 @@ fn loose(LooseObject { object, inertial }: &LooseObject) -> Value {
     })
 }
 
+pub(super) fn rig(rig: &Rig) -> Value {
+    let soil = soil(&rig.world.soils.soils[0]);
+    json!({"soil": soil, "load_n": rig.load_n(), "points": rig.settings().count(), "warnings": []})
+}
+
 fn soil(soil: &Soil) -> Value {
     json!({
         "name": soil.name,
@@ -150,6 +157,9 @@ fn soil(soil: &Soil) -> Value {
         "cohesion_kpa": soil.cohesion_pa / 1e3,
         "friction_angle_deg": soil.friction.atan().to_degrees(),
         "shear_modulus_m": soil.shear_modulus_m,
+        "flows": soil.flows,
+        "depth_m": soil.subsoil.as_ref().map(|it| it.depth_m),
+        "subsoil": soil.subsoil.as_ref().map(|it| self::soil(&it.soil)),
     })
 }
 

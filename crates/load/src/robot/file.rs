@@ -5,14 +5,17 @@ use std::collections::BTreeMap;
 use headland_model::bound;
 use headland_model::bounds::{non_negative, positive};
 use headland_model::control::Tuning;
-use headland_model::robot::{Battery, CommandRules, Fidelity, Kinematic, Motor};
+use headland_model::robot::{
+    Battery, CommandRules, Fidelity, Kinematic, Motor, Track, Wheel, WheelRole,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::casing::{Make, Material, TyreFile, resistance};
 use crate::yaml::{ForceSlot, Located, Node, SensorSlot};
 
-bound!(size, "from 0.005 to 20", |x| (0.005..=20.0).contains(&x));
-bound!(grouser, "from 0 to 0.5", |x| (0.0..=0.5).contains(&x));
+bound!(pub(crate) size, "from 0.005 to 20", |x| (0.005..=20.0).contains(&x));
+bound!(pub(crate) grouser, "from 0 to 0.5", |x| (0.0..=0.5).contains(&x));
 bound!(steering, "over 0 and under 1.57", |x| x > 0.0 && x < 1.57);
 bound!(mass, "from 0.01 to 1,000,000", |x| (0.01..=1e6).contains(&x));
 
@@ -84,8 +87,24 @@ pub(crate) struct DriveFile {
     /// Between the axles of a robot with no URDF, or the end rollers of a belt round one wheel.
     #[serde(deserialize_with = "size")]
     pub wheelbase_m: Option<f64>,
+    /// Of lugs, which lie within a wheel's radius, or of counted `grousers`.
     #[serde(deserialize_with = "grouser")]
-    pub grouser_height_m: f64,
+    pub grouser_height_m: Option<f64>,
+    /// How many thin blades stand out from each wheel's radius, as on a rover's.
+    pub grousers: Option<u32>,
+    /// Makes every wheel but the casters pneumatic.
+    pub tyre: Option<TyreFile>,
+    /// Of wheels with no tyre: `rubber` unless they have `grousers`.
+    pub material: Option<Material>,
+    /// Of the wheels on hard ground, or of the road wheels on a belt, as a share of their load.
+    #[serde(deserialize_with = "resistance")]
+    pub rolling_resistance: Option<f64>,
+    /// What the bearings and seals of each wheel or roller take, likewise. 0.002 by default.
+    #[serde(deserialize_with = "resistance")]
+    pub bearing_friction: Option<f64>,
+    /// Of the tracks' belts, without their grousers. A tenth of their width by default.
+    #[serde(deserialize_with = "grouser")]
+    pub belt_thickness_m: Option<f64>,
     /// Links that only have the shape of a track, to be made real ones.
     pub track_links: Vec<Node>,
     /// Tracks, roller by roller.
@@ -108,6 +127,28 @@ pub(crate) struct DriveFile {
     pub commands: Option<Node>,
     /// Slip and lags at `kinematic` fidelity.
     pub kinematic: Kinematic,
+}
+
+impl DriveFile {
+    /// Gives the wheels and the belts what they are said to be made of. A caster is always solid.
+    pub(super) fn fit_out(
+        &self,
+        wheels: &mut [Wheel],
+        tracks: &mut [Track],
+        node: &Node,
+    ) -> crate::Result<()> {
+        let DriveFile { tyre, material, grouser_height_m, grousers, rolling_resistance, .. } =
+            *self;
+        let make = Make { tyre, material, grouser_height_m, grousers, rolling_resistance };
+        for wheel in wheels.iter_mut().filter(|wheel| wheel.role != WheelRole::Caster) {
+            make.fit(wheel).map_err(|(key, cause)| node.at(key).error(cause))?;
+        }
+        for track in tracks {
+            track.belt_thickness_m = self.belt_thickness_m.unwrap_or(track.belt_thickness_m);
+            track.rolling_resistance = rolling_resistance.unwrap_or(track.rolling_resistance);
+        }
+        Ok(())
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -39,8 +39,26 @@ pub(super) fn refuse(
         (
             "grouser_height_m",
             !tracks.is_empty()
-                && tracks.iter().all(|it| it.tread.grouser_height_m != given.grouser_height_m),
+                && tracks
+                    .iter()
+                    .all(|it| Some(it.tread.grouser_height_m) != given.grouser_height_m),
             "set `grouser_height_m` in each of `drive.tracks`",
+        ),
+        ("tyre", drive.wheels.is_empty() && given.tyre.is_some(), "it has only tracks; remove it"),
+        (
+            "material",
+            drive.wheels.is_empty() && given.material.is_some(),
+            "it has only tracks; remove it",
+        ),
+        (
+            "grousers",
+            drive.wheels.is_empty() && given.grousers.is_some(),
+            "a track's are not counted; remove it",
+        ),
+        (
+            "belt_thickness_m",
+            tracks.is_empty() && given.belt_thickness_m.is_some(),
+            "it has no tracks; remove it",
         ),
         (
             "gauge_m",
@@ -78,7 +96,9 @@ pub(super) fn refuse(
         ),
     ];
     for (key, _, remedy) in misfits.into_iter().filter(|misfit| misfit.1) {
-        if let Some(node) = document.get(&format!("drive.{key}")) {
+        // A built-in robot that is given tracks loses its tyres.
+        let is_stated = |node: &&Node| key != "tyre" || !node.place.is_built_in();
+        if let Some(node) = document.get(&format!("drive.{key}")).filter(is_stated) {
             return Err(node.error(format!("`drive.{key}` cannot apply to this robot: {remedy}")));
         }
     }

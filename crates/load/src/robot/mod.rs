@@ -1,16 +1,17 @@
 //! A robot from its YAML and its URDF.
 
 mod anatomy;
+pub(crate) mod casing;
 mod commands;
 mod description;
-mod file;
+pub(crate) mod file;
 mod joints;
 mod misfits;
 mod odometry;
 mod power;
 mod shells;
 mod stance;
-mod tracks;
+pub(crate) mod tracks;
 mod wheels;
 
 use headland_formats::urdf::{Urdf, hints};
@@ -64,7 +65,8 @@ impl RobotBuilder {
         for cause in wheels::mend_missing_axles(&mut urdf, &file) {
             context.warn(document.at("urdf"), cause);
         }
-        let gear = running_gear(&mut urdf, &file, document, &mut assume)?;
+        let mut gear = running_gear(&mut urdf, &file, document, &mut assume)?;
+        file.drive.fit_out(&mut gear.1, &mut gear.2, document.at("drive"))?;
         let anatomy = Anatomy::new(&urdf.tree);
         let scale = Scale::new(&anatomy, &gear.1, &gear.2);
         let hint = urdf.hints.drive.clone().unwrap_or_default();

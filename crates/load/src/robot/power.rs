@@ -5,7 +5,7 @@ use headland_model::control::{Pid, Tuning};
 use headland_model::geometry::Bounds;
 use headland_model::id::JointId;
 use headland_model::robot::{
-    Battery, CommandRules, Drive, DriveKind, Motor, Track, Wheel, WheelRole,
+    Battery, Chemistry, CommandRules, Drive, DriveKind, Motor, Track, Wheel, WheelRole,
 };
 use headland_model::tree::Joint;
 use headland_model::world::STANDARD_GRAVITY_MPS2;
@@ -19,6 +19,9 @@ use crate::yaml::Node;
 
 /// The no-load speed over the rated one.
 const HEADROOM: f64 = 1.2;
+/// Small DC gear motors draw 5 to 12 % of their rated current with no load, which is about this share
+/// of their peak.
+const DRAG_SHARE: f64 = 0.05;
 const STEERING_RADPS: f64 = 2.5;
 /// Of steering joints that have no stops.
 const USUAL_STEERING_RAD: f64 = 0.6;
@@ -44,9 +47,10 @@ fn stated(given: Option<&Node>, key: &str) -> Option<f64> {
     given?.get(key)?.read().ok().filter(|&number: &f64| number > 0.0)
 }
 
-/// `inertia_kgm2` is the rotor's as the output feels it.
+/// `inertia_kgm2` is the rotor's as the output feels it. `need_nm` is the most torque that the motor
+/// could be made for, since a description may give it far more.
 fn motor(
-    torque_nm: f64,
+    [torque_nm, need_nm]: [f64; 2],
     speed_radps: f64,
     inertia_kgm2: f64,
     given: Option<&Node>,
@@ -63,6 +67,8 @@ fn motor(
         gear_efficiency: 0.85,
         gear_ratio,
         rotor_inertia_kgm2: inertia_kgm2 / gear_ratio.powi(2),
+        drag_torque_nm: DRAG_SHARE
+            * stated(given, "peak_torque_nm").unwrap_or(torque_nm).min(need_nm),
     };
     let motor = laid_over(usual, given, key)?;
     match given {
@@ -151,7 +157,13 @@ impl Scale {
         let torque_nm =
             limit_nm.filter(|&nm| lost_nm < nm && nm < 3.0 * usual_nm).unwrap_or(usual_nm);
         let rotor_kgm2 = 0.5 * share_kg * self.radius_m.powi(2);
-        let motor = motor(torque_nm, speed_radps, rotor_kgm2, file.motor.as_ref(), "drive.motor")?;
+        let motor = motor(
+            [torque_nm, pull_nm],
+            speed_radps,
+            rotor_kgm2,
+            file.motor.as_ref(),
+            "drive.motor",
+        )?;
 
         let max_wheel_speed_mps =
             file.max_speed_mps.unwrap_or(motor.rated_speed_radps * self.radius_m);
@@ -167,6 +179,7 @@ impl Scale {
             brake_torque_nm: file
                 .brake_torque_nm
                 .unwrap_or(1.2 * motor.peak_torque_nm.max(pull_nm)),
+            bearing_friction: file.bearing_friction.unwrap_or(0.002),
             max_speed_mps: commands.speed_mps.within(max_wheel_speed_mps),
             max_wheel_speed_mps,
             max_yaw_rate_radps: file
@@ -211,7 +224,7 @@ impl Scale {
         let scrub_nm = self.mass_kg * STANDARD_GRAVITY_MPS2 * self.radius_m / 4.0
             + 4.0 * drag_nm(kingpins, STEERING_RADPS);
         let given = file.steering_motor.as_ref();
-        motor(scrub_nm, speed_radps, scrub_nm / 200.0, given, "drive.steering_motor")
+        motor([scrub_nm, 0.0], speed_radps, scrub_nm / 200.0, given, "drive.steering_motor")
     }
 
     /// The gains that suit the built-in robots, divided by what full effort achieves.
@@ -225,18 +238,22 @@ impl Scale {
         laid_over(Tuning { speed: pi(rim_mps), steering }, given, "controllers")
     }
 
-    /// A lead-acid battery that lasts an hour at the motors' rated power.
+    /// A battery that lasts an hour at the motors' rated power.
     pub(super) fn battery(&self, drive: &Drive, given: Option<&Node>) -> Result<Battery> {
         let power_w =
             self.joints.len() as f64 * drive.motor.peak_torque_nm * drive.motor.rated_speed_radps;
         let volts = stated(given, "nominal_voltage_v").unwrap_or(24.0);
         let electronics_w = (0.5 * self.mass_kg).min(100.0);
+        let chemistry = given.and_then(|it| it.get("chemistry")).map(Node::read).transpose()?;
+        let chemistry: Chemistry = chemistry.unwrap_or_default();
+        let [full_voltage_v, empty_voltage_v, cutoff_voltage_v] = chemistry.voltages_v(volts);
         let usual = Battery {
+            chemistry,
             capacity_ah: (power_w + electronics_w) / volts,
             nominal_voltage_v: volts,
-            full_voltage_v: volts * 25.6 / 24.0,
-            empty_voltage_v: volts * 23.0 / 24.0,
-            cutoff_voltage_v: volts * 20.0 / 24.0,
+            full_voltage_v,
+            empty_voltage_v,
+            cutoff_voltage_v,
             resistance_ohm: 0.03 * volts * volts / (power_w + electronics_w),
             electronics_w,
             charge: 1.0,

@@ -115,7 +115,7 @@ impl Shell {
             }
         }
         let width_m = file.width_m.unwrap_or(self.bounds.size_m().y);
-        let tread = Tread { width_m, grouser_height_m: file.grouser_height_m };
+        let tread = Tread { width_m, grouser_height_m: file.grouser_height_m.unwrap_or(0.0) };
         belt(name, rollers, (last.link.joint(), last.radius_m), tread, tree)
     }
 }

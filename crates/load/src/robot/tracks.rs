@@ -29,7 +29,7 @@ pub(super) fn end_rollers(bounds: Bounds) -> (f64, [DVec3; 2]) {
 
 /// A belt that weighs 4 % of the robot, is tensioned to a quarter of its weight, and stretches
 /// 6 mm under all of it.
-pub(super) fn belt(
+pub(crate) fn belt(
     name: &str,
     rollers: Vec<Roller>,
     sprocket: (JointId, f64),
@@ -43,6 +43,8 @@ pub(super) fn belt(
         rollers,
         sprocket: sprocket.0,
         sprocket_radius_m: sprocket.1,
+        belt_thickness_m: tread.width_m / 10.0,
+        rolling_resistance: 0.02,
         tread,
         belt_mass_kg: 0.04 * mass_kg,
         tension_n: mass_kg * STANDARD_GRAVITY_MPS2 / 4.0,
@@ -83,7 +85,7 @@ pub(super) fn spelt_out(
     let as_roller = as_roller
         .ok_or_else(|| file.sprocket.error("the sprocket must be one of the track's rollers"))?;
     let sprocket = (sprocket, file.sprocket_radius_m.unwrap_or(as_roller.radius_m));
-    let grouser_height_m = file.grouser_height_m.unwrap_or(drive.grouser_height_m);
+    let grouser_height_m = file.grouser_height_m.or(drive.grouser_height_m).unwrap_or(0.0);
     let usual = belt(
         &file.name,
         rollers,
@@ -130,7 +132,8 @@ pub(super) fn round_wheels(finder: &WheelFinder) -> std::result::Result<Vec<Trac
             });
             rollers = vec![front, rollers[0], rear];
         }
-        let tread = Tread { width_m: last.width_m, grouser_height_m: file.grouser_height_m };
+        let tread =
+            Tread { width_m: last.width_m, grouser_height_m: file.grouser_height_m.unwrap_or(0.0) };
         Ok(belt(name, rollers, (last.link.joint(), last.radius_m), tread, anatomy.tree))
     };
     [("left", 1.0), ("right", -1.0)].into_iter().map(track).collect()
@@ -183,7 +186,7 @@ pub(super) fn from_links(
         ];
         let tread = Tread {
             width_m: file.width_m.unwrap_or(size_m.y),
-            grouser_height_m: file.grouser_height_m,
+            grouser_height_m: file.grouser_height_m.unwrap_or(0.0),
         };
         Ok(belt(name, rollers, (sprocket.joint(), radius_m), tread, &urdf.tree))
     };

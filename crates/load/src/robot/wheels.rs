@@ -6,7 +6,7 @@ use headland_formats::urdf::Urdf;
 use headland_formats::urdf::hints::{self, DriveHint, Hints};
 use headland_model::geometry::{Bounds, Collider, DQuat, DVec3, Pose, Shape, Vec3};
 use headland_model::id::{JointId, LinkId};
-use headland_model::robot::{DriveKind, Tread, Wheel, WheelRole};
+use headland_model::robot::{Casing, DriveKind, Tread, Wheel, WheelRole};
 use headland_model::tree::{Joint, JointKind};
 
 use super::anatomy::Anatomy;
@@ -247,7 +247,10 @@ impl WheelFinder<'_> {
             link: disc.link,
             centre_m: self.anatomy.poses[disc.link].inverse() * disc.centre_m,
             radius_m: disc.radius_m,
-            tread: Tread { width_m: disc.width_m, grouser_height_m: self.file.grouser_height_m },
+            tread: Tread { width_m: disc.width_m, grouser_height_m: 0.0 },
+            casing: Casing::Rubber,
+            grousers: None,
+            rolling_resistance: None,
             role: if is_caster { WheelRole::Caster } else { WheelRole::Driven },
             steering_joint: kingpin.filter(|_| !is_caster),
         })

@@ -57,6 +57,10 @@ pub(super) fn add(
 }
 
 impl Located<PatchFile> {
+    pub(super) fn has_rigid(&self) -> bool {
+        self.soil.iter().chain(self.soils.values()).any(soil::is_rigid)
+    }
+
     fn add(&self, friction: f64, world: &mut World, context: &Context) -> Result<()> {
         let soils = &mut world.soils.soils;
         let mut index_of = |node: &Node| {

@@ -33,7 +33,7 @@ pub(crate) fn load_or_reuse(
     let (mut rest, mut soil) = (document.clone(), None);
     let mut terrain = rest.take("terrain");
     if let Some(terrain) = terrain.as_mut().filter(|_| is_uniform) {
-        soil = terrain.take("soil").as_ref().map(Node::flow);
+        soil = terrain.take("soil").map(|it| format!("{} {}", it.place.is_built_in(), it.flow()));
     }
     let terrain = terrain.as_ref().map(Node::flow);
     let shape = format!("{seed} {:?} {} {terrain:?}", context.package_paths, rest.flow());

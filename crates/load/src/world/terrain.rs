@@ -16,10 +16,8 @@ use super::origin::OriginFile;
 use super::patches::{self, PatchFile};
 use crate::Result;
 use crate::context::Context;
-use crate::soil::{self, SoilFile};
+use crate::soil::{self, SoilFile, USUAL_FRICTION};
 use crate::yaml::{Located, Named, Node};
-
-const USUAL_FRICTION: f64 = 0.9;
 
 bound!(slope, "from -80 to 80", |x| x.abs() <= 80.0);
 bound!(roughness, "from 0 to 1", |x| (0.0..=1.0).contains(&x));
@@ -46,7 +44,7 @@ pub(crate) struct TerrainFile {
     /// `rigid`, a built-in name, a file, or parameters.
     #[schemars(with = "Option<Named<SoilFile>>")]
     soil: Option<Node>,
-    /// Of rigid ground. 0.9 by default.
+    /// Of rigid ground. 0.9 by default. It makes a built-in world's ground rigid.
     #[serde(deserialize_with = "friction")]
     friction: Option<f64>,
     /// Other soils. Later patches cover earlier ones.
@@ -109,8 +107,11 @@ impl TerrainFile {
         let stated_friction =
             stated_friction.filter(|friction| (0.0..=MAX_FRICTION).contains(friction));
         let friction = self.friction.or(stated_friction).unwrap_or(USUAL_FRICTION);
-        let soil =
-            self.soil.as_ref().map(|node| soil::load(node, friction, context)).transpose()?;
+        // Over a built-in world's soil, a friction that no patch has a use for asks for hard ground.
+        let asks_for_rigid =
+            self.friction.is_some() && !self.patches.iter().any(|it| it.has_rigid());
+        let node = self.soil.as_ref().filter(|it| !(asks_for_rigid && it.place.is_built_in()));
+        let soil = node.map(|node| soil::load(node, friction, context)).transpose()?;
         world.soils = SoilMap::uniform(soil.unwrap_or(Soil::rigid(friction)));
         patches::add(&self.patches, friction, world, context)
     }

@@ -2,18 +2,21 @@
 //!
 //! Links and joints are indices into the tree; a joint has the index of the link that it carries.
 
+mod casing;
 mod commands;
+mod power;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::bound;
-use crate::bounds::{fraction, non_negative, positive};
 use crate::control::Tuning;
 use crate::geometry::DVec3;
 use crate::id::{JointId, LinkId};
 use crate::tree::Tree;
+pub use casing::{Casing, Construction, Tyre};
 pub use commands::{CommandRules, Limits, NO_TIMEOUT_S, Turn};
+pub use power::{Battery, Chemistry, Motor};
 
 /// A machine as its files describe it. It does not change during a run.
 #[derive(Clone, Debug, PartialEq)]
@@ -97,6 +100,8 @@ pub struct Drive {
     pub steering_motor: Motor,
     /// What each motor's holding brake can hold.
     pub brake_torque_nm: f64,
+    /// What the bearings and seals of each wheel or roller take at its rim, as a share of its load.
+    pub bearing_friction: f64,
     /// Of the body, going straight.
     pub max_speed_mps: f64,
     /// A command that would drive a wheel or track faster is scaled down.
@@ -198,10 +203,23 @@ pub struct Wheel {
     pub radius_m: f64,
     /// What the soil feels of it.
     pub tread: Tread,
+    /// What it is made of.
+    pub casing: Casing,
+    /// How many thin blades stand out from its radius. Without any, its grousers are lugs within it.
+    pub grousers: Option<u32>,
+    /// On hard ground, as a share of its load, in place of what its casing gives.
+    pub rolling_resistance: Option<f64>,
     /// Whether it has a motor and an encoder.
     pub role: WheelRole,
     /// The joint that turns it about the vertical, if it is steered.
     pub steering_joint: Option<JointId>,
+}
+
+impl Wheel {
+    /// To the tips of its grousers, on which it stands on hard ground.
+    pub fn outer_radius_m(&self) -> f64 {
+        self.radius_m + self.grousers.map_or(0.0, |_| self.tread.grouser_height_m)
+    }
 }
 
 /// What is fitted to a wheel's axle.
@@ -246,6 +264,10 @@ pub struct Track {
     pub tension_n: f64,
     /// The rise of the tension per metre that the loop is stretched.
     pub stiffness_npm: f64,
+    /// Without its grousers. Bending it round the rollers takes work.
+    pub belt_thickness_m: f64,
+    /// Of the road wheels on the belt, as a share of their load.
+    pub rolling_resistance: f64,
 }
 
 /// A sprocket, idler or road wheel.
@@ -270,60 +292,4 @@ pub struct Spring {
     pub damping_nspm: f64,
     /// The force against stretching when every joint is at zero.
     pub preload_n: f64,
-}
-
-bound!(efficiency, "over 0 and at most 1", |x| x > 0.0 && x <= 1.0);
-
-/// A DC motor with its driver and gearbox. Torques and speeds are the gearbox output's.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Motor {
-    /// At the driver's current limit, after gear losses.
-    #[serde(deserialize_with = "positive")]
-    pub peak_torque_nm: f64,
-    /// The highest speed with peak torque, at the battery's nominal voltage.
-    #[serde(deserialize_with = "positive")]
-    pub rated_speed_radps: f64,
-    /// Greater than the rated speed.
-    #[serde(deserialize_with = "positive")]
-    pub no_load_speed_radps: f64,
-    /// The share of the power that gets through the gears.
-    #[serde(deserialize_with = "efficiency")]
-    pub gear_efficiency: f64,
-    /// Turns of the motor for one of the wheel or sprocket.
-    #[serde(deserialize_with = "positive")]
-    pub gear_ratio: f64,
-    /// About the motor's own shaft.
-    #[serde(deserialize_with = "non_negative")]
-    pub rotor_inertia_kgm2: f64,
-}
-
-/// A store of charge behind a resistance.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Battery {
-    /// The charge from full to empty.
-    #[serde(deserialize_with = "positive")]
-    pub capacity_ah: f64,
-    /// The voltage that the motors are rated at.
-    #[serde(deserialize_with = "positive")]
-    pub nominal_voltage_v: f64,
-    /// With no load, when full.
-    #[serde(deserialize_with = "positive")]
-    pub full_voltage_v: f64,
-    /// With no load, when empty.
-    #[serde(deserialize_with = "positive")]
-    pub empty_voltage_v: f64,
-    /// Below this, or when empty, the motors are cut off for good and the brakes close.
-    #[serde(deserialize_with = "positive")]
-    pub cutoff_voltage_v: f64,
-    /// Internal: the voltage sags by this times the current.
-    #[serde(deserialize_with = "non_negative")]
-    pub resistance_ohm: f64,
-    /// What computers and sensors draw.
-    #[serde(deserialize_with = "non_negative")]
-    pub electronics_w: f64,
-    /// The state of charge at the start, from 0 to 1.
-    #[serde(deserialize_with = "fraction")]
-    pub charge: f64,
 }

@@ -3,7 +3,6 @@
 use std::f64::consts::{PI, TAU};
 
 use headland_model::geometry::{DQuat, DVec2, DVec3, Pose, Shape};
-use headland_model::robot::Tread;
 use headland_model::ruts::Ruts;
 use headland_model::world::World;
 
@@ -115,14 +114,14 @@ impl Skids {
         };
         let bounds = form.at(Pose::IDENTITY).bounds;
         // Narrow plates have no stiffness in some soils, and a hull is not what they were fitted to.
-        let plate = Tread { width_m: bounds.extents().y.max(0.3), grouser_height_m: 0.0 };
+        let width_m = bounds.extents().y.max(0.3);
         let (middle_m, half_m) = (body_from_shape * bounds.center(), bounds.half_extents());
         Some(Skids {
             outline,
             middle_m,
             half_m,
             radius_m: half_m.length(),
-            laws: Law::for_each_soil(world, plate),
+            laws: Law::for_each_soil(world, width_m),
         })
     }
 

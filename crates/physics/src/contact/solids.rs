@@ -10,6 +10,7 @@ use parry3d_f64::bounding_volume::{Aabb, BoundingVolume};
 use super::form::{Form, Meeting, Placed, surface};
 use super::skids::{Skid, Skids};
 use crate::belt::{Belt, Roller};
+use crate::law::Carcass;
 use crate::multibody::{Configuration, Multibody, Wrench};
 use crate::tread::{Track, Wheel};
 
@@ -38,6 +39,7 @@ pub(crate) struct Solid {
     pub(crate) form: Form,
     /// The wheel or track that it is part of, counting the wheels first.
     pub(crate) foot: Option<usize>,
+    pub(crate) carcass: Option<Carcass>,
     pub(super) mount: Mount,
     /// `None` for treads, which have their own contact with the ground.
     skids: Option<Skids>,
@@ -76,7 +78,15 @@ impl Solid {
     fn tread(link: LinkId, foot: usize, shape: &Shape, mount: impl FnOnce(Pose) -> Mount) -> Solid {
         let (form, turn) =
             Form::convex(shape, ROBOT_MARGIN_M).expect("only a mesh can lack a hull");
-        Solid { link, collider: 0, form, foot: Some(foot), mount: mount(turn), skids: None }
+        Solid {
+            link,
+            collider: 0,
+            form,
+            foot: Some(foot),
+            carcass: None,
+            mount: mount(turn),
+            skids: None,
+        }
     }
 
     fn hull(
@@ -94,6 +104,7 @@ impl Solid {
             link,
             collider: 0,
             foot: None,
+            carcass: None,
             mount: Mount::Body { body: seat.body, body_from_shape },
             skids: Some(Skids::new(
                 &collider.shape,
@@ -123,7 +134,10 @@ impl Solids {
             let pose =
                 Pose::from_parts(wheel.centre_m, DQuat::from_rotation_arc(DVec3::Z, wheel.axle));
             let mount = |turn| Mount::Body { body: wheel.body, body_from_shape: pose * turn };
-            list.push(Solid::tread(wheel.link, foot, &shape, mount));
+            list.push(Solid {
+                carcass: wheel.carcass,
+                ..Solid::tread(wheel.link, foot, &shape, mount)
+            });
         }
         let mut belt = Belt::default();
         for (track, (gear, plan)) in tracks.iter().zip(&robot.drive.tracks).enumerate() {

@@ -1,4 +1,4 @@
-//! A battery whose open-circuit voltage is linear in its charge, behind one resistance.
+//! A battery as its chemistry's voltage behind one resistance.
 
 use headland_model::robot::Battery;
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ pub struct Charge {
 
 impl Charge {
     pub(crate) fn new(battery: &Battery) -> Charge {
-        let voltage_v = open_circuit_v(battery, battery.charge);
+        let voltage_v = battery.resting_v(battery.charge);
         Charge { share: battery.charge, voltage_v, current_a: 0.0, drawn_j: 0.0, is_cut_off: false }
     }
 
@@ -37,13 +37,9 @@ impl Charge {
         self.drawn_j += energy_j;
         self.share = (self.share - coulombs / (battery.capacity_ah * 3600.0)).clamp(0.0, 1.0);
         self.current_a += (coulombs / step_s - self.current_a) * step_s / (SMOOTHING_S + step_s);
-        let open_v = open_circuit_v(battery, self.share);
+        let open_v = battery.resting_v(self.share);
         // A battery gives its greatest power at half its open-circuit voltage.
         self.voltage_v = (open_v - self.current_a * battery.resistance_ohm).max(open_v / 2.0);
         self.is_cut_off |= self.share == 0.0 || self.voltage_v < battery.cutoff_voltage_v;
     }
-}
-
-fn open_circuit_v(battery: &Battery, share: f64) -> f64 {
-    battery.empty_voltage_v + (battery.full_voltage_v - battery.empty_voltage_v) * share
 }

@@ -19,6 +19,7 @@ pub use controller::Efforts;
 pub(crate) use controller::{Controller, Tick};
 pub use layout::GearSize;
 pub(crate) use layout::Layout;
+pub use motor::Demand;
 pub(crate) use motor::{Actuator, ActuatorState, Applied, Duty};
 
 /// A velocity in the base's plane.

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::Impairment;
 use super::pid::Loop;
 use crate::energy::{Ledger, Term};
-use crate::multibody::{Configuration, Coupling, EffortId, Spring, System};
-use crate::suspension::dry_friction_damping;
+use crate::multibody::{Configuration, Coupling, EffortId, System};
+use crate::suspension::{dry_friction, dry_friction_damping};
 
 /// A closed brake winds up by this much before it slips.
 const BRAKE_TWIST_RAD: f64 = 0.01;
@@ -55,11 +55,21 @@ pub(crate) struct ActuatorState {
     pub(super) aim: f64,
 }
 
+/// What a motor needs for a torque at its joint.
+#[derive(Clone, Copy, Debug)]
+pub struct Demand {
+    /// Before the drag and the gears' friction, which is what its current goes with.
+    pub windings_nm: f64,
+    /// From the battery.
+    pub power_w: f64,
+}
+
 /// One motor's efforts in the system of this step.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Applied {
     windings: EffortId,
     gears: EffortId,
+    drag: Option<EffortId>,
     brake: Option<EffortId>,
 }
 
@@ -88,9 +98,12 @@ impl Actuator {
         let range = robot.tree[joint].range;
         let range_rad = range.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
         let nominal_v = robot.battery.nominal_voltage_v;
-        let volts_per_radps = nominal_v / motor.no_load_speed_radps;
-        let peak_a = motor.peak_torque_nm / motor.gear_efficiency / volts_per_radps;
-        let resistance_ohm = (nominal_v - volts_per_radps * motor.rated_speed_radps) / peak_a;
+        // The data sheet's line from no load to peak torque, carried on to where no current flows.
+        let radps_per_nm =
+            (motor.no_load_speed_radps - motor.rated_speed_radps) / motor.peak_torque_nm;
+        let volts_per_radps =
+            nominal_v / (motor.no_load_speed_radps + radps_per_nm * motor.drag_torque_nm);
+        let resistance_ohm = radps_per_nm * motor.gear_efficiency * volts_per_radps.powi(2);
         Actuator { joint, coupling, motor, range_rad, brake_nm, volts_per_radps, resistance_ohm }
     }
 
@@ -108,11 +121,6 @@ impl Actuator {
             None => self.windings(state.duty, supply_v.unwrap_or(0.0), speed),
         };
         let friction_nm = (1.0 - self.motor.gear_efficiency) * torque_nm.abs();
-        let gears = Spring {
-            speed,
-            damping: dry_friction_damping(friction_nm, speed),
-            ..Spring::default()
-        };
         let holding_nm = match state.impairment {
             Some(Impairment::Stuck) => JAM_STRENGTH * self.motor.peak_torque_nm,
             _ if state.duty == Duty::Hold || supply_v.is_none() => self.brake_nm,
@@ -120,7 +128,14 @@ impl Actuator {
         };
         Applied {
             windings: system.push(Term::Shaft, row, torque_nm, impedance),
-            gears: system.push_spring(Term::Gears, row, gears),
+            gears: system.push_spring(Term::Gears, row, dry_friction(friction_nm, speed)),
+            drag: (self.motor.drag_torque_nm > 0.0).then(|| {
+                system.push_spring(
+                    Term::Drivetrain,
+                    row,
+                    dry_friction(self.motor.drag_torque_nm, speed),
+                )
+            }),
             brake: brake(&mut state.brake_twist_rad, holding_nm, speed, system.step_s())
                 .map(|(torque_nm, impedance)| system.push(Term::Brakes, row, torque_nm, impedance)),
         }
@@ -131,12 +146,18 @@ impl Actuator {
         let nm_per_volt = self.volts_per_radps / self.resistance_ohm;
         let back_emf_v = self.volts_per_radps * speed_radps;
         let at_share = |share: f64| nm_per_volt * (share * supply_v - back_emf_v);
-        let limit_nm = self.motor.peak_torque_nm / self.motor.gear_efficiency;
+        let limit_nm =
+            (self.motor.peak_torque_nm + self.motor.drag_torque_nm) / self.motor.gear_efficiency;
         let wanted_nm = match duty {
             Duty::Voltage(share) => at_share(share),
             Duty::Hold => at_share(0.0),
             Duty::TorqueNm(torque_nm) => {
-                let torque_nm = (torque_nm / self.motor.gear_efficiency).clamp(-limit_nm, limit_nm);
+                // The driver makes up for the drag, unless it is to coast or to brake.
+                let drives = torque_nm != 0.0 && torque_nm * speed_radps >= 0.0;
+                let drag_nm =
+                    if drives { self.motor.drag_torque_nm.copysign(torque_nm) } else { 0.0 };
+                let torque_nm =
+                    ((torque_nm + drag_nm) / self.motor.gear_efficiency).clamp(-limit_nm, limit_nm);
                 if (at_share(-1.0)..at_share(1.0)).contains(&torque_nm) {
                     return (torque_nm, 0.0);
                 }
@@ -149,6 +170,19 @@ impl Actuator {
         (torque_nm, nm_per_volt * self.volts_per_radps * (limit_nm / wanted_nm.abs()).min(1.0))
     }
 
+    /// The inverse of [`Self::apply`], with the brake open and no limit.
+    pub(crate) fn demand(&self, torque_nm: f64, speed_radps: f64) -> Demand {
+        let way = dry_friction_damping(1.0, speed_radps) * speed_radps;
+        let geared_nm = torque_nm + way * self.motor.drag_torque_nm;
+        let windings_nm =
+            geared_nm / (1.0 - (1.0 - self.motor.gear_efficiency) * way * geared_nm.signum());
+        Demand { windings_nm, power_w: windings_nm * speed_radps + self.heat_w(windings_nm) }
+    }
+
+    fn heat_w(&self, windings_nm: f64) -> f64 {
+        (windings_nm / self.volts_per_radps).powi(2) * self.resistance_ohm
+    }
+
     /// After the solve: books the windings' heat, and returns the energy drawn in this step.
     pub(crate) fn account(
         &self,
@@ -159,10 +193,9 @@ impl Actuator {
     ) -> f64 {
         let outcome = |id| system.outcome(id, old_velocities);
         let (torque_nm, work_j) = outcome(applied.windings);
-        state.torque_nm =
-            torque_nm + outcome(applied.gears).0 + applied.brake.map_or(0.0, |id| outcome(id).0);
-        let heat_j =
-            (torque_nm / self.volts_per_radps).powi(2) * self.resistance_ohm * system.step_s();
+        let resisting = [Some(applied.gears), applied.drag, applied.brake].into_iter().flatten();
+        state.torque_nm = torque_nm + resisting.map(|id| outcome(id).0).sum::<f64>();
+        let heat_j = self.heat_w(torque_nm) * system.step_s();
         ledger[Term::Motors] += heat_j;
         work_j + heat_j
     }

@@ -85,11 +85,11 @@ impl Point {
                 (law, area_m2, elastic, plastic)
             }
         };
-        let own = [law.cohesion_pa * area_m2, law.friction];
+        let own = [law.cohesion_n(area_m2, memory.normal_n, depth_m), law.friction];
         let mut point = Point {
             pieces: [Line::default(), elastic, plastic],
             piece: 0,
-            grip: law.grip(&mut memory.shear, DVec2::new(speeds_mps.y, speeds_mps.z), step_s),
+            grip: law.shear.grip(&mut memory.shear, DVec2::new(speeds_mps.y, speeds_mps.z), step_s),
             strengths: [own, friction.map_or(own, |friction| [0.0, friction])],
             strength_n: 0.0,
             negligible_n,

@@ -8,9 +8,7 @@ use std::sync::LazyLock;
 
 use headland_model::geometry::DVec3;
 use headland_model::id::EntityId;
-use headland_model::robot::Tread;
 use headland_model::soil::Soil;
-use headland_model::world::World;
 
 use super::member::Member;
 use super::point::{Line, POINT_FREQUENCY_RADPS, Point, Surface};
@@ -37,10 +35,7 @@ const MOST_SOLVES: [usize; 2] = [12, 4];
 const CREEP_MPS: f64 = 1e-4;
 
 /// The law between solids, but for its friction.
-static SOLIDS: LazyLock<Law> = LazyLock::new(|| {
-    let plate = Tread { width_m: 1.0, grouser_height_m: 0.0 };
-    Law::new(&Soil::rigid(USUAL_FRICTION), &World::default(), plate)
-});
+static SOLIDS: LazyLock<Law> = LazyLock::new(|| Law::new(&Soil::rigid(USUAL_FRICTION), 0.0, 1.0));
 
 /// A touch made ready for solving.
 struct Row {
@@ -153,6 +148,12 @@ impl Solver {
         let least_kg = if is_soft_shelled { 0.0 } else { OBJECT_STIFFNESS_KG };
         let stiffness_npm =
             bodies().map(Body::mass_kg).fold(least_kg, f64::max) * POINT_FREQUENCY_RADPS.powi(2);
+        // A tyre meets an edge at two points, and gives way to it until the rim bears.
+        let tyres = sides(touch).filter_map(|(side, _)| solid(members, side).carcass);
+        let stiffness_npm = tyres.fold(stiffness_npm, |hard_npm, tyre| {
+            let rim_share = 1.0 - tyre.bottom_m / touch.at.depth_m.max(tyre.bottom_m);
+            hard_npm.min(tyre.stiffness_npm / 2.0 + hard_npm * rim_share)
+        });
         let negligible_n = bodies().map(Body::mass_kg).fold(f64::MAX, f64::min) * NEGLIGIBLE_MPS2;
         let own = sides(touch).filter_map(|(side, _)| solid(members, side).form.friction);
         let surface = match &touch.against {

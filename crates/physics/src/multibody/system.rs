@@ -139,7 +139,7 @@ impl System {
         row: impl IntoIterator<Item = (usize, f64)>,
         force: f64,
         impedance: f64,
-    ) {
+    ) -> EffortId {
         let EffortId(index) = self.push(term, row, force, impedance);
         let (effort, base) = (&mut self.efforts[index], wrench.to_array());
         effort.base = Some((base, self.link));
@@ -155,6 +155,7 @@ impl System {
                 add_scaled(&mut self.borders[dof - BASE_DOFS], &base, weight * mass);
             }
         }
+        EffortId(index)
     }
 
     /// Adds a spring and damper that lengthens along `row`.
@@ -241,7 +242,7 @@ impl System {
     pub(crate) fn finish(&self, velocities: &mut [f64], ledger: &mut Ledger) {
         for (index, effort) in self.efforts.iter().enumerate() {
             let (_, work_j) = self.outcome(EffortId(index), velocities);
-            if matches!(effort.term, Term::Shaft | Term::Gears) {
+            if matches!(effort.term, Term::Shaft | Term::Gears | Term::Drivetrain) {
                 ledger[Term::Shaft] += work_j;
             }
             if effort.term != Term::Shaft {

@@ -11,7 +11,7 @@ use headland_model::ruts::{Cell, Ruts, SoilEdits};
 use headland_model::world::World;
 use serde::{Deserialize, Serialize};
 
-use crate::law::Law;
+use crate::law::TreadLaw;
 use crate::quads::*;
 
 /// A stretch of a lane, from rear to front, in metres ahead of its reference point.
@@ -38,9 +38,9 @@ impl Heading {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Node {
     pub(super) dug_m: f64,
-    /// The deepest pressing, below what was dug away. Untouched soil is negative, and follows a
+    /// How far it has been pressed for good, below what was dug away. Untouched soil is negative, and follows a
     /// tread that nears it, so that the line between two nodes does not overstate the pressing.
-    pub(super) pressed_m: f64,
+    pub(super) set_m: f64,
     pub(super) soil: usize,
 }
 
@@ -52,7 +52,8 @@ pub(super) struct Footprint {
     /// The nodes from rear to front, in whole quads. There are none in a world of one hard ground,
     /// which has nothing to remember.
     dug_m: Vec<f64>,
-    pressed_m: Vec<f64>,
+    #[serde(default)]
+    set_m: Vec<f64>,
     soils: Vec<usize>,
     /// The soil of all the nodes, if they have the same.
     only_soil: Option<usize>,
@@ -70,12 +71,17 @@ impl Footprint {
             nodes_per_m: spacing_m.recip(),
             reach_m: reach_m + spacing_m + 2.0 * world.rut_cell_m,
             dug_m: Vec::new(),
-            pressed_m: Vec::new(),
+            set_m: Vec::new(),
             soils: Vec::new(),
             only_soil: Some(0),
             rear_m: 0.0,
             committed: Default::default(),
         }
+    }
+
+    /// It reads the soil anew.
+    pub(super) fn forget(&mut self) {
+        (self.dug_m, self.set_m, self.soils) = Default::default();
     }
 
     #[inline(always)]
@@ -115,14 +121,14 @@ impl Footprint {
             if world.soils.soils[soil].bekker.is_none() {
                 return Node { soil, ..Node::default() };
             }
-            let pressed_m = f64::from(cell.depth_m + cell.rebound_m - cell.dug_m);
-            let pressed_m = if cell.depth_m > 0.0 { pressed_m } else { -spacing_m };
-            Node { dug_m: cell.dug_m.into(), pressed_m, soil }
+            let set_m = f64::from(cell.depth_m - cell.dug_m);
+            let set_m = if cell.depth_m > 0.0 { set_m } else { -spacing_m };
+            Node { dug_m: cell.dug_m.into(), set_m, soil }
         };
         if is_new {
             let half = (self.reach_m / spacing_m).ceil() + 1.0;
             let count = (2 * half as usize + 1).next_multiple_of(QUAD);
-            (self.dug_m, self.pressed_m) = (vec![0.0; count], vec![0.0; count]);
+            (self.dug_m, self.set_m) = (vec![0.0; count], vec![0.0; count]);
             (self.soils, self.rear_m) = (vec![0; count], -half * spacing_m);
             (0..count).for_each(|index| self.set(index, read(self.ahead_m(index))));
         }
@@ -143,17 +149,17 @@ impl Footprint {
 
     fn shift(&mut self, nodes: Range<usize>, to: usize) {
         self.dug_m.copy_within(nodes.clone(), to);
-        self.pressed_m.copy_within(nodes.clone(), to);
+        self.set_m.copy_within(nodes.clone(), to);
         self.soils.copy_within(nodes, to);
     }
 
-    fn set(&mut self, index: usize, Node { dug_m, pressed_m, soil }: Node) {
-        (self.dug_m[index], self.pressed_m[index], self.soils[index]) = (dug_m, pressed_m, soil);
+    fn set(&mut self, index: usize, Node { dug_m, set_m, soil }: Node) {
+        (self.dug_m[index], self.set_m[index], self.soils[index]) = (dug_m, set_m, soil);
     }
 
     #[inline]
     fn node(&self, index: usize) -> Node {
-        Node { dug_m: self.dug_m[index], pressed_m: self.pressed_m[index], soil: self.soils[index] }
+        Node { dug_m: self.dug_m[index], set_m: self.set_m[index], soil: self.soils[index] }
     }
 
     /// The soil at a point, linear between the nodes.
@@ -171,7 +177,7 @@ impl Footprint {
         }
         Node {
             dug_m: rear.dug_m + (front.dug_m - rear.dug_m) * share,
-            pressed_m: rear.pressed_m + (front.pressed_m - rear.pressed_m) * share,
+            set_m: rear.set_m + (front.set_m - rear.set_m) * share,
             soil: rear.soil,
         }
     }
@@ -185,7 +191,7 @@ impl Footprint {
         let place = (ahead_m - self.rear_m) * self.nodes_per_m;
         let (whole, indices) = round((place - 0.5).max(0.0).min(last as i32 as f64));
         let (share, indices) = ((place - whole).max(0.0).min(1.0), indices.map(|it| it.min(last)));
-        (interpolated(&self.dug_m, indices, share), interpolated(&self.pressed_m, indices, share))
+        (interpolated(&self.dug_m, indices, share), interpolated(&self.set_m, indices, share))
     }
 
     #[inline(always)]
@@ -211,14 +217,18 @@ impl Footprint {
         (index * self.spacing_m + self.rear_m, is_among)
     }
 
-    /// Narrows a stretch to where a tread can touch the soil, which lies at most `rebound_m`
-    /// above its deepest pressing.
+    /// The soil at each of four points.
+    #[inline(always)]
+    pub(super) fn soils_at(&self, ahead_m: Four) -> [usize; QUAD] {
+        ahead_m.map(|ahead_m| self.at(ahead_m).soil)
+    }
+
+    /// Narrows a stretch to where a tread touches the soil.
     #[inline(always)]
     pub(super) fn touching<S: Simd>(
         &self,
         simd: S,
         stretch: Stretch,
-        rebound_m: f64,
         depth_m: impl Fn(Quad<S>) -> Quad<S>,
     ) -> Stretch {
         if !self.remembers() {
@@ -227,9 +237,9 @@ impl Footprint {
         let (nodes, mut loaded) = (self.indices(stretch), None::<[usize; 2]>);
         for quad in nodes.start / QUAD..nodes.end.div_ceil(QUAD) {
             let (ahead_m, is_among) = self.quad(simd, quad, &nodes);
-            let (dug_m, pressed_m) = (self.dug_m.as_chunks().0, self.pressed_m.as_chunks().0);
+            let (dug_m, set_m) = (self.dug_m.as_chunks().0, self.set_m.as_chunks().0);
             let sinkage_m = depth_m(ahead_m) - load(simd, dug_m[quad]);
-            let overlap_m = sinkage_m - load(simd, pressed_m[quad]) + rebound_m;
+            let overlap_m = sinkage_m - load(simd, set_m[quad]);
             let bits = (is_among & overlap_m.simd_gt(0.0)).to_bitmask();
             if bits != 0 {
                 let [first, last] =
@@ -241,9 +251,8 @@ impl Footprint {
         let edges = [first, first.saturating_sub(1), last, (last + 1).min(self.soils.len() - 1)];
         let ahead_m = edges.map(|index| self.ahead_m(index));
         let depths_m = depth_m(load(simd, ahead_m)).to_array();
-        let overlap_m = |edge: usize| {
-            depths_m[edge] - self.dug_m[edges[edge]] - self.pressed_m[edges[edge]] + rebound_m
-        };
+        let overlap_m =
+            |edge: usize| depths_m[edge] - self.dug_m[edges[edge]] - self.set_m[edges[edge]];
         let edge_m = |inside: usize, outside: usize| {
             let (high, low) = (overlap_m(inside), overlap_m(outside));
             let share = if low < 0.0 { high / (high - low) } else { 1.0 };
@@ -253,42 +262,29 @@ impl Footprint {
         [stretch[0].max(edge_m(0, 1) - margin_m), stretch[1].min(edge_m(2, 3) + margin_m)]
     }
 
-    /// Presses the soft soil of a stretch down to a tread.
+    /// Presses the soil of a stretch with a tread, which has dug away all but `undug` of its depth.
     #[inline(always)]
     pub(super) fn press<S: Simd>(
         &mut self,
         simd: S,
         stretch: Stretch,
-        laws: &[Law],
+        (laws, undug): (&[TreadLaw], f64),
         depth_m: impl Fn(Quad<S>) -> Quad<S>,
     ) {
         let nodes = self.indices(stretch);
-        let is_all_soft = self.only_soil.is_some_and(|soil| laws[soil].is_soft());
         for quad in nodes.start / QUAD..nodes.end.div_ceil(QUAD) {
-            let (ahead_m, mut yields) = self.quad(simd, quad, &nodes);
-            if !is_all_soft {
-                let soils: [usize; QUAD] = self.soils.as_chunks().0[quad];
-                yields &= load(simd, soils.map(|soil| laws[soil].is_soft().into())).simd_gt(0.0);
-            }
-            let sinkage_m = depth_m(ahead_m) - load(simd, self.dug_m.as_chunks().0[quad]);
-            let pressed_m = &mut self.pressed_m.as_chunks_mut().0[quad];
-            let old_m = load(simd, *pressed_m);
-            *pressed_m = *yields.select(old_m.max(sinkage_m), old_m);
-        }
-    }
-
-    /// Slip sinkage, after Reece (1965), as a rate: a tread that slips by `slip_m` carries a
-    /// layer as thick as its grousers that far, out from under the stretch that it loads.
-    #[inline(always)]
-    pub(super) fn dig(&mut self, stretch: Stretch, laws: &[Law], slip_m: f64) {
-        let (share, nodes) =
-            (slip_m / (stretch[1] - stretch[0]).max(self.spacing_m), self.indices(stretch));
-        let dug_m = self.dug_m[nodes.clone()].iter_mut();
-        match self.only_soil.map(|soil| laws[soil].dig_m * share) {
-            Some(layer_m) => dug_m.for_each(|it| *it += layer_m),
-            None => dug_m
-                .zip(&self.soils[nodes])
-                .for_each(|(it, &soil)| *it += laws[soil].dig_m * share),
+            let (ahead_m, is_among) = self.quad(simd, quad, &nodes);
+            let depth_m = depth_m(ahead_m) - load(simd, self.dug_m.as_chunks().0[quad]);
+            let new_m = match self.only_soil {
+                Some(soil) => laws[soil].sets_m(depth_m, undug),
+                None => {
+                    let soils: [usize; QUAD] = self.soils.as_chunks().0[quad];
+                    load(simd, std::array::from_fn(|it| laws[soils[it]].sets_m(depth_m, undug)[it]))
+                }
+            };
+            let set_m = &mut self.set_m.as_chunks_mut().0[quad];
+            let old_m = load(simd, *set_m);
+            *set_m = *is_among.select(old_m.max(new_m), old_m);
         }
     }
 
@@ -298,7 +294,7 @@ impl Footprint {
         &mut self,
         simd: S,
         mark: Mark,
-        laws: &[Law],
+        wake: Wake,
         cell_m: f64,
         soil: &mut SoilEdits,
     ) {
@@ -310,12 +306,12 @@ impl Footprint {
             && mark.depth_m < old_depth_m + 0.001;
         if !is_fresh && mark.heading.forward.try_normalize().is_some() {
             self.committed = (ends_m, mark.depth_m);
-            self.write(simd, Mark { stretch, ..mark }, laws, cell_m, soil);
+            self.write(simd, Mark { stretch, ..mark }, wake, cell_m, soil);
         }
     }
 
     #[inline(never)]
-    fn write<S: Simd>(&self, simd: S, mark: Mark, laws: &[Law], cell_m: f64, soil: &mut SoilEdits) {
+    fn write<S: Simd>(&self, simd: S, mark: Mark, wake: Wake, cell_m: f64, soil: &mut SoilEdits) {
         const BATCH: usize = 16 * QUAD;
         let (mut cells, mut places_m) = ([([0; 2], Cell::default()); BATCH], [0.0; BATCH]);
         let mut covered = mark.cells(cell_m);
@@ -330,7 +326,7 @@ impl Footprint {
                 #[inline(always)]
                 || {
                     for (cells, &places_m) in quads {
-                        let left = self.left_at(simd, places_m, laws);
+                        let left = self.left_at(simd, places_m, wake);
                         cells.iter_mut().zip(left).for_each(|(cell, left)| cell.1 = left);
                     }
                 },
@@ -344,23 +340,21 @@ impl Footprint {
 
     /// What stays of the soil at four points once the lane has gone.
     #[inline(always)]
-    fn left_at<S: Simd>(&self, simd: S, places_m: Four, laws: &[Law]) -> [Cell; QUAD] {
-        let cell = |dug_m: f64, pressed_m: f64, rebound_m: f64| {
-            let [depth_m, dug_m, rebound_m] =
-                [dug_m + pressed_m - rebound_m, dug_m, rebound_m].map(|metres| metres as f32);
-            Cell { depth_m, dug_m, rebound_m }
-        };
-        let Some(soil) = self.only_soil else {
-            return places_m.map(|ahead_m| {
-                let Node { dug_m, pressed_m, soil } = self.at(ahead_m);
-                cell(dug_m, pressed_m.max(0.0), laws[soil].rebound_m(pressed_m.max(0.0)))
-            });
-        };
-        let (dug_m, pressed_m) = self.at_quad(load(simd, places_m));
-        let pressed_m = pressed_m.max(0.0);
-        let rebound_m = laws[soil].rebounds_m(pressed_m);
-        std::array::from_fn(|index| cell(dug_m[index], pressed_m[index], rebound_m[index]))
+    fn left_at<S: Simd>(&self, simd: S, places_m: Four, wake: Wake) -> [Cell; QUAD] {
+        let (dug_m, set_m) = self.at_quad(load(simd, places_m));
+        let set_m = set_m.max(0.0) * wake.left;
+        let (depth_m, dug_m) = (dug_m + set_m, dug_m + set_m * wake.loose);
+        std::array::from_fn(|it| Cell { depth_m: depth_m[it] as f32, dug_m: dug_m[it] as f32 })
     }
+}
+
+/// What becomes of the depth by which a lane has lowered the soil.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wake {
+    /// The share that does not fill up again.
+    pub(super) left: f64,
+    /// The share of that which has made the soil no firmer.
+    pub(super) loose: f64,
 }
 
 /// Between each index's value and the next one.

@@ -10,3 +10,4 @@ mod wheel;
 
 pub(crate) use track::Track;
 pub(crate) use wheel::Wheel;
+pub use wheel::rolling_resistance;

@@ -5,7 +5,7 @@ use headland_model::id::{JointId, LinkId};
 
 use crate::body::Body;
 use crate::energy::Term;
-use crate::multibody::Wrench;
+use crate::multibody::{EffortId, Wrench};
 
 /// A guide is a damper this stiff per kilogram of robot, so it holds its speed within a step.
 const GUIDE_RATE: f64 = 1e7;
@@ -17,6 +17,9 @@ pub struct Guide {
     pub coordinate: Coordinate,
     /// In m/s or rad/s.
     pub speed: f64,
+    /// With which it held that in the last step, in N or N m.
+    pub force: f64,
+    pub(super) effort: Option<EffortId>,
 }
 
 /// One way in which a robot can move.
@@ -31,7 +34,12 @@ pub enum Coordinate {
 }
 
 impl Guide {
-    pub(super) fn apply(&self, body: &mut Body) {
+    /// One that holds a coordinate at a speed.
+    pub fn new(coordinate: Coordinate, speed: f64) -> Guide {
+        Guide { coordinate, speed, force: 0.0, effort: None }
+    }
+
+    pub(super) fn apply(&mut self, body: &mut Body) {
         let (mut wrench, mut row) = (Wrench::default(), None);
         match self.coordinate {
             Coordinate::Travel(axis) => wrench.force = DVec3::AXES[axis],
@@ -45,6 +53,12 @@ impl Guide {
             body.configuration.base_speed_along(wrench) + body.configuration.speed_along(row);
         let damping = GUIDE_RATE * body.mass_kg();
         body.system.link = LinkId::BASE;
-        body.system.push_wrench(Term::Shaft, wrench, row, damping * (self.speed - speed), damping);
+        self.effort = Some(body.system.push_wrench(
+            Term::Shaft,
+            wrench,
+            row,
+            damping * (self.speed - speed),
+            damping,
+        ));
     }
 }

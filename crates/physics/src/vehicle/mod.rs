@@ -169,7 +169,7 @@ impl Vehicle {
             chain.apply(&drive.motors, configuration, system);
         }
         body.apply_forces(around);
-        guides.iter().for_each(|guide| guide.apply(body));
+        guides.iter_mut().for_each(|guide| guide.apply(body));
     }
 
     /// After the solve.
@@ -181,6 +181,10 @@ impl Vehicle {
             actuator.account(motor, applied, (system, &configuration.velocities), ledger)
         });
         self.motors_j += drawn_j.sum::<f64>();
+        for guide in &mut self.guides {
+            guide.force =
+                guide.effort.map_or(0.0, |it| system.outcome(it, &configuration.velocities).0);
+        }
     }
 
     /// At the end of a step.

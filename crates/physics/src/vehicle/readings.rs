@@ -6,7 +6,7 @@ use headland_model::id::JointId;
 use headland_model::robot::Turn;
 
 use super::Vehicle;
-use crate::drive::{Charge, Efforts, GearSize, Target, Twist};
+use crate::drive::{Charge, Demand, Efforts, GearSize, Target, Twist};
 
 /// A joint at one instant.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -68,6 +68,11 @@ impl Vehicle {
             speed: coupling.speed(&self.configuration),
             effort: actuator.map_or(0.0, |index| self.drive.motors[index].torque_nm),
         }
+    }
+
+    /// What one drive motor needs to give its joint this torque at this speed.
+    pub fn demand(&self, torque_nm: f64, speed_radps: f64) -> Demand {
+        self.drivetrain.actuators[0].demand(torque_nm, speed_radps)
     }
 
     /// The mean angle of the front wheels, positive to the left. Zero without steered wheels.

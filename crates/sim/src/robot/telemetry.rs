@@ -3,6 +3,7 @@
 use headland_messages as msg;
 use headland_messages::Header;
 use headland_model::id::{JointId, LinkId};
+use headland_model::robot::Chemistry;
 use headland_model::settings::TwistType;
 use headland_physics::Term;
 
@@ -160,6 +161,14 @@ impl Now<'_> {
                 It::POWER_SUPPLY_HEALTH_DEAD
             } else {
                 It::POWER_SUPPLY_HEALTH_GOOD
+            },
+            // The numbers of sensor_msgs, in which 0 is any other.
+            power_supply_technology: match self.vehicle.robot().battery.chemistry {
+                Chemistry::LeadAcid => 0,
+                Chemistry::NickelMetalHydride => 1,
+                Chemistry::LithiumIon => 2,
+                Chemistry::LithiumPolymer => 3,
+                Chemistry::LithiumIronPhosphate => 4,
             },
             present: true,
             ..Default::default()

@@ -18,12 +18,16 @@ fn soils(model: &Model) -> Vec<String> {
 }
 
 /// Refuses a snapshot whose numbers would mean something else.
-fn check_header(header: &Header, model: &Model) -> Result<(), SnapshotError> {
+fn check_header(header: &Header, contents: &Contents, model: &Model) -> Result<(), SnapshotError> {
+    let has_its_soils = match contents {
+        Contents::Sections(_) => header.soils == soils(model),
+        Contents::Version1(old) => old.stood_on(&soils(model)),
+    };
     Err(SnapshotError::OtherScenario(if header.seed != model.seed {
         format!("the seed differs, and was {}", header.seed)
     } else if header.step != model.step {
         format!("the step differs, and was {} s", seconds(header.step))
-    } else if header.soils != soils(model) {
+    } else if !has_its_soils {
         format!("the list of soils differs, and was {}", header.soils.join(", "))
     } else {
         return Ok(());
@@ -103,7 +107,7 @@ impl Simulation {
     ) -> Result<(), SnapshotError> {
         let (model, Snapshot { header, contents }) =
             (original.clone().with_edits(edits).map_err(StartError::from)?, snapshot);
-        check_header(&header, &model)?;
+        check_header(&header, &contents, &model)?;
         let mut run = Run { clock: header.clock, ..Run::empty(model, header.time, &mut self.ids) };
         let made = run
             .model

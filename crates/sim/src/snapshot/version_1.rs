@@ -166,6 +166,17 @@ impl Version1 {
         }
     }
 
+    /// Whether these are its soils. In its time the built-in worlds that stand on `turf` had others.
+    pub(crate) fn stood_on(&self, soils: &[String]) -> bool {
+        let (Some((was, others)), Some((now, rest))) =
+            (self.outline.soils.split_first(), soils.split_first())
+        else {
+            return false;
+        };
+        let became_turf = ["rigid", "upland_sandy_loam", "grenville_loam"].contains(&was.as_str());
+        others == rest && (was == now || became_turf && now == "turf")
+    }
+
     /// The sections that it would have had. `channels` are the scenario's, robot after robot.
     pub(crate) fn sections(&self, model: &Model, channels: &[Channel]) -> Section {
         let places = self.places(model, channels);

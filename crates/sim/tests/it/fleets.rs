@@ -45,7 +45,7 @@ robots:
 fn a_robot_rolls_easier_in_anothers_ruts() {
     let compaction_j = |leader_y_m: f64| {
         let mut bench = Bench::new(&format!(
-            "world: {{terrain: {{soil: dry_sand}}}}
+            "world: {{terrain: {{soil: {{base: dry_sand, flows: false}}}}}}
 robots:
   - {{pose: {{x_m: 0}}, sensors: {{{BLIND}}}, commands: [{{speed_mps: 0.8}}]}}
   - {{pose: {{x_m: 1.5, y_m: {leader_y_m}}}, sensors: {{{BLIND}}}, commands: [{{speed_mps: 0.8}}]}}"

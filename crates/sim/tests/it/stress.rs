@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::bench::BLIND;
 
 const WALL_X_M: f64 = 2.0;
-const SOILS: [&str; 8] = [
+const SOILS: [&str; 12] = [
     "rigid",
     "rigid",
     "dry_sand",
@@ -19,6 +19,10 @@ const SOILS: [&str; 8] = [
     "lean_clay",
     "snow",
     "lunar_regolith",
+    "turf",
+    "mud",
+    "gravel",
+    "grc_3",
 ];
 
 /// A scenario, and the speed at which its robot is thrown at the wall.

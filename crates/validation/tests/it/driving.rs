@@ -108,10 +108,12 @@ fn a_robot_that_stops_on_a_slope_brakes_and_holds() {
 
 #[test]
 fn robots_climb_40_degrees_where_friction_allows() {
-    for robot in ROBOTS {
+    // So near the limit of friction, a tyre's twist costs it half of its speed.
+    let robots = [(ROBOTS[0], 0.2), ("model: cnrbot, drive: {tyre: null}", 0.2), (ROBOTS[1], 0.1)];
+    for (robot, least_mps) in robots {
         let mut trial = Trial::new(robot, "terrain: {slope_deg: 40, friction: 0.9}");
         trial.drive(&twist(0.3, 0.0), 6.0);
-        assert!(trial.velocity_mps().x > 0.2, "{robot}: {}", trial.velocity_mps());
+        assert!(trial.velocity_mps().x > least_mps, "{robot}: {}", trial.velocity_mps());
     }
 }
 
@@ -225,10 +227,7 @@ fn a_stalled_motor_gives_its_peak_torque() {
         Trial::new("model: polibot, payload_kg: 50", "terrain: {slope_deg: 38, friction: 2}");
     let sprocket = trial.joint_named("left_sprocket_joint");
     trial.guides = [sprocket, trial.joint_named("right_sprocket_joint")]
-        .map(|it| headland_physics::Guide {
-            coordinate: headland_physics::Coordinate::Joint(it),
-            speed: 0.1,
-        })
+        .map(|it| headland_physics::Guide::new(headland_physics::Coordinate::Joint(it), 0.1))
         .into();
     trial.drive(&twist(0.6, 0.0), 0.5);
     assert_within(trial.joint(sprocket).effort, 35.0, 0.001, "the torque");
@@ -266,7 +265,13 @@ fn a_dead_motor_gives_no_torque_and_stuck_steering_stays() {
     });
     trial.drive(&Target::Ackermann { speed_mps: 0.3, steering_angle_rad: 0.3 }, 3.0);
     let read = |joint| trial.joint(joint);
-    assert!(read(wheel).effort == 0.0 && read(wheel).speed > 1.0);
+    assert_within(
+        read(wheel).effort,
+        -trial.robot().drive.motor.drag_torque_nm,
+        0.001,
+        "its drag alone",
+    );
+    assert!(read(wheel).speed > 1.0);
     assert!(read(steering).position.abs() < 0.005);
     assert!(read(trial.joint_named("front_right_steering_joint")).position > 0.2);
 }

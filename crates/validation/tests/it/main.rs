@@ -3,12 +3,14 @@
 mod allocation;
 mod driving;
 mod energy;
+mod measured;
 mod mechanics;
 mod meetings;
 mod objects;
 mod page;
 mod running_gear;
 mod soil;
+mod tyres;
 
 const ROBOTS: [&str; 2] = ["model: polibot", "model: cnrbot"];
 

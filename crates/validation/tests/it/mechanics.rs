@@ -68,7 +68,7 @@ fn tumbling(robot: &str, step: i64) -> (Trial, Target) {
     Arc::make_mut(&mut model.world).gravity_mps2 = 0.0;
     model.robots[0].start = Start::Released(Pose::translation(0.0, 0.0, 10.0));
     let body = Arc::make_mut(&mut model.robots[0].robot);
-    body.drive.motor.rotor_inertia_kgm2 = 0.0;
+    (body.drive.motor.rotor_inertia_kgm2, body.drive.motor.drag_torque_nm) = (0.0, 0.0);
     body.drive.steering_motor.rotor_inertia_kgm2 = 0.0;
     body.springs.iter_mut().for_each(|spring| spring.damping_nspm = 0.0);
     body.tree

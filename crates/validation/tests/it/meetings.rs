@@ -139,7 +139,7 @@ fn crane(tags: &str, world: &str) -> Trial {
 /// Gives the boom a speed, lets it go, and returns the farthest that it swings.
 fn swing(mut trial: Trial, speed: f64) -> f64 {
     let (turret, mut farthest_rad) = (trial.joint_named("turret"), 0f64);
-    trial.guides.push(Guide { coordinate: Coordinate::Joint(turret), speed });
+    trial.guides.push(Guide::new(Coordinate::Joint(turret), speed));
     trial.drive(&Target::default(), 0.05);
     trial.guides.clear();
     trial.watch(&Target::default(), 2.5, |it, _| {

@@ -1,32 +1,58 @@
-//! The tables of `docs/validation.md`, whose figures the tests hold.
+//! The tables of `docs/validation.md` hold today's results.
+
+use headland_validation::measured::{self, brixius, cmu, husky, maxxii, mgru3};
+use headland_validation::{Table, field, rigs};
 
 const PAGE: &str = include_str!("../../../../docs/validation.md");
 
-/// The cells of the table whose first cell is `corner`, row by row from its header.
-pub(crate) fn table(corner: &str) -> Vec<Vec<&'static str>> {
-    let lines = PAGE.lines().skip_while(|line| !line.starts_with(&format!("| {corner} |")));
-    let lines = lines.take_while(|line| line.starts_with('|')).filter(|line| !line.contains("---"));
-    let cells = |line: &'static str| line.trim_matches('|').split('|').map(str::trim).collect();
-    let rows: Vec<_> = lines.map(cells).collect();
-    assert!(rows.len() > 2, "the page has no table under `{corner}`");
-    rows
+/// The words of a table, in which a number stands alone.
+fn words(text: &str) -> Vec<String> {
+    text.replace('−', "-").split([' ', '\n', '(', ')', '°', ',']).map(String::from).collect()
 }
 
-/// The one name in code type that a cell has.
-pub(crate) fn name(cell: &str) -> &str {
-    cell.split('`').nth(1).unwrap()
-}
-
-/// The number in a piece of a cell, such as `−33.1`, `1,221` or `35 %`.
-pub(crate) fn number(text: &str) -> f64 {
-    let is_kept = |it: &char| it.is_ascii_digit() || matches!(it, '.' | '-');
-    text.replace('−', "-").chars().filter(is_kept).collect::<String>().parse().unwrap()
-}
-
-/// To within its rounding and another `slack`.
+/// Another machine's powers and exponentials may change the last digit.
 #[track_caller]
-pub(crate) fn assert_printed(found: f64, text: &str, slack: f64, what: &str) {
-    let decimals = text.split('.').nth(1).map_or(0, str::len);
-    let allowed = 0.5 * 0.1f64.powi(decimals as i32) + slack;
-    assert!((found - number(text)).abs() <= allowed, "{what}: {found}, and the page says {text}");
+fn assert_on_page(table: &Table) {
+    let text = table.to_string();
+    let [printed, found] = [&PAGE[table.place_in(PAGE).expect(&text)], &text].map(words);
+    let is_near = |(printed, found): (&String, &String)| {
+        let digit = 0.1f64.powi(found.split('.').nth(1).map_or(0, str::len) as i32);
+        let numbers = printed.parse::<f64>().ok().zip(found.parse::<f64>().ok());
+        numbers.map_or(printed == found, |(printed, found)| (printed - found).abs() < 1.5 * digit)
+    };
+    let is_same = printed.len() == found.len() && printed.iter().zip(&found).all(is_near);
+    assert!(is_same, "`cargo run --release -p headland-validation` would write\n{text}");
+}
+
+#[test]
+fn the_measured_cases() {
+    let others =
+        [measured::summary(), mgru3::table(), brixius::table(), husky::table(), maxxii::table()];
+    cmu::tables().iter().chain(&others).for_each(assert_on_page);
+}
+
+#[test]
+fn the_textbooks_wheel_and_track() {
+    assert_on_page(&rigs::table());
+}
+
+#[test]
+fn the_built_in_robots() {
+    [field::climbs_table(), field::polibot_hours(), field::polibot_power(), field::gauge_factors()]
+        .iter()
+        .for_each(assert_on_page);
+}
+
+#[test]
+fn each_robot_climbs_to_within_a_degree_of_its_steepest_slope_and_no_further() {
+    let rows = PAGE.lines().skip_while(|it| !it.starts_with("| Steepest slope |")).skip(2);
+    for (row, soil) in rows.zip(field::GROUNDS) {
+        let cells = Vec::from_iter(row.split('|').map(|it| it.trim_matches([' ', '`', '°'])));
+        assert_eq!(cells[1], soil);
+        for (cell, (_, robot)) in cells[2..].iter().zip(field::ROBOTS) {
+            let steepest_deg: f64 = if *cell == "stuck" { -2.0 } else { cell.parse().unwrap() };
+            assert!(steepest_deg < 0.0 || field::climbs(robot, soil, steepest_deg - 1.0), "{row}");
+            assert!(!field::climbs(robot, soil, steepest_deg + 2.0), "{row}");
+        }
+    }
 }

@@ -10,7 +10,7 @@ fn on_a_stand() -> Trial {
     let mut trial = Trial::new("model: polibot, pose: {z_m: 1}", "");
     let hull =
         [0, 1, 2].into_iter().flat_map(|axis| [Coordinate::Travel(axis), Coordinate::Spin(axis)]);
-    trial.guides = hull.map(|coordinate| Guide { coordinate, speed: 0.0 }).collect();
+    trial.guides = hull.map(|coordinate| Guide::new(coordinate, 0.0)).collect();
     trial.drive(&Target::default(), 2.0);
     trial
 }
@@ -22,7 +22,7 @@ fn lift<const N: usize>(arm: &str, watched: [&str; N]) -> [f64; N] {
         |trial: &Trial| watched.map(|name| trial.joint(trial.joint_named(name)).position);
     let before = positions(&trial);
     let coordinate = Coordinate::Joint(trial.joint_named(arm));
-    trial.guides.push(Guide { coordinate, speed: 0.2 });
+    trial.guides.push(Guide::new(coordinate, 0.2));
     trial.drive(&Target::default(), 2.0);
     let after = positions(&trial);
     std::array::from_fn(|index| after[index] - before[index])

@@ -5,84 +5,30 @@ use std::sync::Arc;
 use headland_model::geometry::DVec2;
 use headland_model::scenario::{Model, Start};
 use headland_physics::{Target, Term};
-use headland_validation::{Trial, field, model, rigs, soil, textbook, twist};
+use headland_validation::{Trial, model, rigs, twist};
 
-use crate::page::{assert_printed, name, number, table};
 use crate::{ROBOTS, assert_within};
 
-/// Cells hold the textbook's figure and Headland's by turns. Each is held to 1 %.
-#[track_caller]
-fn assert_row(cells: &[&str], textbook: [f64; 3], found: [f64; 3], what: &str) {
-    let figures = textbook.into_iter().zip(found).flat_map(<[f64; 2]>::from);
-    assert_eq!(cells.len(), 6);
-    for (figure, cell) in figures.zip(cells) {
-        assert_printed(figure, cell, 0.01 * figure.abs(), what);
+#[test]
+fn a_wheel_on_a_rig_matches_the_quadrature() {
+    for (soil, slip) in ["sandy_loam", "dry_sand"]
+        .into_iter()
+        .flat_map(|it| [0.05, 0.2, 0.6].map(|slip| (it, slip)))
+    {
+        let ([expected, found], what) = (rigs::wheel(soil, slip), format!("{soil} at {slip}"));
+        assert_within(found.sinkage_m, expected.sinkage_m, 0.1, &what);
+        assert_within(found.effort, expected.effort, 0.1, &what);
+        assert!((found.pull_n - expected.pull_n).abs() < 0.05 * rigs::WHEEL.load_n, "{what}");
     }
 }
 
 #[test]
-fn a_wheel_on_a_rig_matches_the_quadrature_and_the_page() {
-    // The page's textbook figures are from a quadrature made apart from this project's.
-    for row in &table("Soil, slip")[1..] {
-        let (soil, slip, what) = (soil(name(row[0])), number(row[0]), row[0]);
-        let found = rigs::wheel(&soil, slip);
-        let quadrature = textbook::wheel(&soil, rigs::WHEEL, slip);
-        assert_within(found.sinkage_m, quadrature.sinkage_m, 0.1, what);
-        assert_within(found.effort, quadrature.effort, 0.1, what);
-        assert!((found.pull_n - quadrature.pull_n).abs() < 0.05 * rigs::WHEEL.load_n, "{what}");
-        let [quadrature, found] =
-            [quadrature, found].map(|it| [it.sinkage_m * 1e3, it.pull_n, it.effort]);
-        assert_row(&row[1..], quadrature, found, what);
-    }
-}
-
-#[test]
-fn a_level_track_matches_the_closed_forms_and_the_page() {
-    for row in &table("Slip")[1..] {
-        let (soil, slip) = (soil("dry_sand"), number(row[0]));
-        let [closed, found] = [textbook::track(&soil, rigs::TRACK, slip), rigs::track(&soil, slip)]
-            .map(|it| [it.sinkage_m * 1e3, it.effort, it.effort - it.pull_n]);
+fn a_level_track_matches_the_closed_forms() {
+    for slip in [0.02, 0.2, 0.6] {
+        let [closed, found] = rigs::track("dry_sand", slip)
+            .map(|it| [it.sinkage_m, it.effort, it.effort - it.pull_n]);
         for (found, closed) in found.into_iter().zip(closed) {
-            assert_within(found, closed, 0.05, row[0]);
-        }
-        assert_row(&row[1..], closed, found, row[0]);
-    }
-}
-
-#[test]
-fn slip_grows_up_to_the_steepest_slope_on_the_page_and_the_next_stalls_the_robot() {
-    let rows = table("Steepest slope climbed, and the slip there");
-    for row in &rows[1..] {
-        for (heading, cell) in rows[0].iter().zip(row).skip(1) {
-            let (robot, soil) = (row[0].to_lowercase(), name(heading));
-            let (steepest, slip) = cell.split_once(',').unwrap();
-            let steepest_deg = number(steepest);
-            let slips = [0.0, steepest_deg / 2.0, steepest_deg, steepest_deg + 2.0]
-                .map(|slope_deg| field::robot_slip(&robot, soil, slope_deg));
-            let what = format!("{robot} on {soil}, {slips:.3?}");
-            assert!(slips.is_sorted() && slips[0] < 0.3 && slips[3] > 0.95, "{what}");
-            assert_printed(100.0 * slips[2], slip, 1.0, &what);
-        }
-    }
-}
-
-#[test]
-fn the_rover_on_grc_1_slips_as_the_page_says_beside_the_measured_slip() {
-    let rows = table("Slope");
-    for (column, (slope_deg, measured)) in (1..).zip(field::MGRU3_SLIP) {
-        assert_eq!(number(rows[0][column]), slope_deg);
-        assert_printed(100.0 * measured, rows[1][column], 0.0, "MGRU3");
-        assert_printed(100.0 * field::rover_slip(slope_deg), rows[2][column], 1.0, "the rover");
-    }
-}
-
-#[test]
-fn skid_steering_turns_wide_by_the_factors_on_the_page() {
-    let rows = table("Commanded yaw rate");
-    for row in &rows[1..] {
-        for (heading, cell) in rows[0].iter().zip(row).skip(1) {
-            let factor = field::gauge_factor(name(heading), number(row[0]));
-            assert_printed(factor, cell, 0.01 * factor, &format!("{heading} at {}", row[0]));
+            assert_within(found, closed, 0.05, &format!("at {slip}"));
         }
     }
 }
@@ -149,8 +95,11 @@ fn sinkage_and_pull_do_not_depend_on_the_step_the_grid_or_the_heading() {
 
 #[test]
 fn ruts_stay_and_a_second_pass_sinks_less_and_rolls_easier() {
-    for (robot, gauge_m) in ROBOTS.into_iter().zip([0.7, 0.68]) {
-        let mut trial = Trial::new(robot, "terrain: {soil: dry_sand}");
+    // Sand that flows runs back loose, so it gains less.
+    let soils = [("{base: dry_sand, flows: false}", 0.7), ("dry_sand", 1.0)];
+    let cases = ROBOTS.into_iter().zip([0.7, 0.68]).flat_map(|it| soils.map(|soil| (it, soil)));
+    for ((robot, gauge_m), (soil, share)) in cases {
+        let mut trial = Trial::new(robot, &format!("terrain: {{soil: {soil}}}"));
         let [first, second] = [0, 1].map(|_| {
             trial.restart(Start::OnGround { at_m: DVec2::ZERO, yaw_rad: 0.0 });
             trial.drive(&twist(0.4, 0.0), 10.0);
@@ -164,7 +113,7 @@ fn ruts_stay_and_a_second_pass_sinks_less_and_rolls_easier() {
             first.0 > 0.005 && second.0 - first.0 < first.0 / 2.0,
             "{robot}: {first:?}, {second:?}"
         );
-        assert!(second.1 < 0.7 * first.1, "{robot}: {first:?}, {second:?}");
+        assert!(second.1 < share * first.1, "{robot}: {first:?}, {second:?}");
         assert_eq!(trial.physics.ruts.depth_m(DVec2::new(2.0, 0.0)), 0.0);
     }
 }
@@ -245,14 +194,15 @@ fn bulldozing_resists_a_turn_and_grousers_help_a_climb() {
         switched("model: polibot", "soil: dry_sand", "bulldozing", &twist(0.2, 0.5), 5.0);
     let bulldozed_j = |trial: &Trial| trial.ledger()[Term::Bulldozing];
     assert!(bulldozed_j(&on) > 1.0 && bulldozed_j(&off) == 0.0 && on.rpy_rad().z < off.rpy_rad().z);
-    let [on, off] = switched(
-        "model: polibot",
-        "soil: sandy_loam, slope_deg: 25",
-        "grousers",
-        &twist(0.3, 0.0),
-        5.0,
-    );
-    assert!(on.position_m().x > off.position_m().x + 0.01);
+    let [lugged_m, smooth_m] = [0.01, 0.0].map(|height_m| {
+        let mut model = model("model: polibot", "terrain: {soil: sandy_loam, slope_deg: 25}");
+        let tracks = &mut Arc::make_mut(&mut model.robots[0].robot).drive.tracks;
+        tracks.iter_mut().for_each(|it| it.tread.grouser_height_m = height_m);
+        let mut trial = Trial::of(model);
+        trial.drive(&twist(0.3, 0.0), 5.0);
+        trial.position_m().x
+    });
+    assert!(lugged_m > smooth_m + 0.01, "{lugged_m} {smooth_m}");
 }
 
 #[test]

@@ -1,38 +1,57 @@
 //! Half of a tread's width: a row of stations, and the ground's force on each.
 
+mod digging;
 mod shears;
 mod station;
 #[cfg(test)]
 mod tests;
 
-use headland_model::geometry::DVec2;
 use headland_model::section::{Section, SectionError};
 use serde::{Deserialize, Serialize};
 
+use self::digging::{Digging, Stride};
 use self::shears::Shears;
 pub(super) use self::shears::upstream;
 pub(super) use self::station::Station;
-use super::footprint::Footprint;
-use crate::law::{Law, Shear};
+use super::footprint::{Footprint, Wake};
+use crate::law::{Contact, Stress, TreadLaw};
 use crate::quads::*;
 
 /// The middle of each lane, to the left of the tread's, as a share of the tread's width.
 pub(super) const LANE_OFFSETS: [f64; 2] = [0.25, -0.25];
+const BEARING_S: f64 = 0.05;
+/// Of what a wheel or a track stores.
+pub(super) const STATE_VERSION: u32 = 2;
 
 /// What one wheel or track remembers.
 pub(crate) type Lanes = [Lane; 2];
 
 /// The stored lanes, unless the tread now has other stations and so reads the soil anew.
 pub(super) fn restored(stored: &Section, quads: usize) -> Result<Option<Lanes>, SectionError> {
-    Ok(stored.read::<Option<Lanes>>()?.filter(|lanes| lanes[0].shears.0.len() == quads))
+    let lanes: Option<Lanes> = stored.read_up_to(STATE_VERSION)?;
+    let mut lanes = lanes.filter(|lanes| lanes[0].shears.0.len() == quads);
+    if stored.version < STATE_VERSION {
+        lanes.iter_mut().flatten().for_each(|lane| lane.footprint.forget());
+    }
+    Ok(lanes)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Lane {
     shears: Shears,
     pub(super) footprint: Footprint,
-    /// The most that the soil under it would spring back.
-    pub(super) rebound_m: f64,
+    #[serde(default)]
+    pub(super) digging: Digging,
+    /// In the first lane, the whole tread's load over the last [`BEARING_S`].
+    #[serde(default)]
+    borne_n: f64,
+}
+
+/// The load on which a tread's own friction depends. That of a single step chatters on hard ground, and
+/// friction that followed it would push.
+pub(super) fn borne_n([first, _]: &mut Lanes, load_n: f64, step_s: f64) -> f64 {
+    first.borne_n += (load_n.max(0.0) - first.borne_n) * step_s / (BEARING_S + step_s);
+    first.borne_n
 }
 
 /// The ground's forces on stations, and their impedances.
@@ -47,29 +66,48 @@ pub(super) struct Traction<T> {
     pub(super) shear_impedance: [T; 2],
     /// The share of the soil's strength that acts along the tread.
     failed: T,
-    rebound_m: T,
 }
 
 /// How a lane's tread runs in this step.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Run<'a> {
-    pub(super) laws: &'a [Law],
+    pub(super) laws: &'a [TreadLaw],
     pub(super) width_m: f64,
     /// Positive when it drives forward, and so runs from front to rear along the ground.
     pub(super) tread_mps: f64,
-    /// The speed of the axle or hull over the ground.
+    /// The speed of the axle or hull over the ground, forward and to the left.
     pub(super) ground_mps: f64,
+    pub(super) aside_mps: f64,
+    /// Of its deepest point, below the virgin surface.
+    pub(super) depth_m: f64,
+    /// The tangent of the ground's slope.
+    pub(super) slope: f64,
+    /// For each quad, where soil is packed behind a wheel: see [`Contact::packed_m`].
+    pub(super) packed_m: Option<&'a [Four]>,
     pub(super) step_s: f64,
+}
+
+/// How a lane leaves the soil in this step.
+#[derive(Clone, Copy)]
+pub(super) struct Pressing {
+    pub(super) undug: f64,
+    pub(super) wake: Wake,
 }
 
 impl Lane {
     pub(super) fn new(quads: usize, footprint: Footprint) -> Lane {
-        Lane { shears: Shears(vec![Default::default(); quads]), footprint, rebound_m: 0.0 }
+        Lane {
+            shears: Shears(vec![Default::default(); quads]),
+            footprint,
+            digging: Digging::default(),
+            borne_n: 0.0,
+        }
     }
 
     /// The lane is off the ground.
     pub(super) fn lift(&mut self) {
         self.shears.0.fill(Default::default());
+        self.digging = Digging::default();
     }
 
     /// Finds the ground's force on each quad of stations that is in the ground, and hands it on
@@ -81,66 +119,43 @@ impl Lane {
         run: Run,
         stations: &[Station<Four>],
         mut take: impl FnMut(usize, &Traction<Quad<S>>),
-    ) {
-        let (zero, far) = (splat(simd, 0.0), splat(simd, f64::INFINITY));
-        let (mut loaded_m, mut failed_m, mut rebound_m) = (zero, zero, zero);
-        let (mut rear_m, mut front_m) = (far, -far);
-        let travel_m = run.tread_mps * run.step_s;
+    ) -> Pressing {
+        let (below, zero) = (self.footprint.at(0.0), splat(simd, 0.0));
+        let (law, depth_m) = (&run.laws[below.soil], (run.depth_m - below.dug_m).max(0.0));
+        let (undug, tread_m) = (self.digging.undug(depth_m), run.tread_mps * run.step_s);
+        let (mut loaded_m, mut failed_m) = (zero, zero);
         // Against the tread's travel, so that each quad finds the shear upstream as it was.
         for turn in 0..stations.len() {
-            let quad = if travel_m > 0.0 { stations.len() - 1 - turn } else { turn };
+            let quad = if tread_m > 0.0 { stations.len() - 1 - turn } else { turn };
             let station = &stations[quad];
             if !station.is_in_ground() {
                 self.shears.0[quad] = Default::default();
                 continue;
             }
-            let shear = self.shears.arriving_quad(simd, quad, stations, travel_m);
-            let traction = self.tractions(&run, quad, station, shear);
+            let shear = self.shears.arriving_quad(simd, quad, stations, tread_m);
+            let traction = self.tractions(&run, (quad, station), undug, shear);
             take(quad, &traction);
-            let (ahead_m, length_m) = (load(simd, station.ahead_m), load(simd, station.length_m));
-            let is_loaded = traction.normal_n.simd_gt(0.0);
-            loaded_m += is_loaded.select(length_m, zero);
+            let length_m = load(simd, station.length_m);
+            loaded_m += traction.normal_n.simd_gt(0.0).select(length_m, zero);
             failed_m += length_m * traction.failed;
-            rebound_m = rebound_m.max(traction.rebound_m);
-            rear_m = rear_m.min(is_loaded.select(ahead_m - length_m * 0.5, far));
-            front_m = front_m.max(is_loaded.select(ahead_m + length_m * 0.5, -far));
         }
-        self.rebound_m = rebound_m.reduce_max();
-        // A tread that runs slower than the ground pushes soil ahead of it, and digs nothing out.
-        let slip_mps = (run.tread_mps - run.ground_mps) * run.tread_mps.signum();
-        let loaded = [rear_m.reduce_min(), front_m.reduce_max()];
-        if self.footprint.remembers() && loaded[0] < loaded[1] && slip_mps > 0.0 {
-            // Of the slip, only the share that the shear has mobilised is soil sliding on soil.
-            let slip_m = slip_mps.min(run.tread_mps.abs()) * run.step_s;
-            let share = failed_m.reduce_sum() / loaded_m.reduce_sum();
-            self.footprint.dig(loaded, run.laws, slip_m * share);
+        let length_m = loaded_m.reduce_sum();
+        if self.footprint.remembers() && length_m > 0.0 {
+            let (ground_m, failed) =
+                (run.ground_mps * run.step_s, failed_m.reduce_sum() / length_m);
+            self.digging.advance(
+                law,
+                Stride {
+                    tread_m,
+                    ground_m,
+                    aside_m: run.aside_mps * run.step_s,
+                    length_m,
+                    depth_m,
+                    failed,
+                },
+            );
         }
-    }
-
-    /// The force on one station. This is the plain version of [`Self::tractions`].
-    fn traction(&self, run: &Run, station: Station<f64>, shear: &mut Shear) -> Traction<f64> {
-        let soil = self.footprint.at(station.ahead_m);
-        let law = &run.laws[soil.soil];
-        let sinkage_m = station.depth_m - soil.dug_m;
-        let pressure = law.pressure(sinkage_m, soil.pressed_m, station.approach_mps, run.step_s);
-        if pressure.pa == 0.0 {
-            *shear = Shear::default();
-            return Traction { rebound_m: pressure.rebound_m, ..Traction::default() };
-        }
-        let grip = law.grip(shear, station.slip_mps.into(), run.step_s);
-        let area_m2 = station.length_m * run.width_m;
-        let strength_n = law.strength_pa(pressure.pa) * area_m2;
-        // One wall resists the whole tread, so each lane takes half.
-        let wall_n = law.wall_resistance_npm(station.depth_m) * station.length_m / 2.0;
-        Traction {
-            normal_n: pressure.pa * area_m2,
-            shear_n: (-strength_n * grip.share).into(),
-            bulldozing_n: -wall_n * grip.share.y,
-            normal_impedance: pressure.impedance * area_m2,
-            shear_impedance: (DVec2::new(strength_n, strength_n + wall_n) * grip.impedance).into(),
-            failed: grip.share.x.abs(),
-            rebound_m: pressure.rebound_m,
-        }
+        Pressing { undug, wake: self.digging.wake(law, undug) }
     }
 
     /// The forces on a quad, whose shear is kept for the next step.
@@ -148,78 +163,85 @@ impl Lane {
     fn tractions<S: Simd>(
         &mut self,
         run: &Run,
-        quad: usize,
-        station: &Station<Four>,
+        (quad, station): (usize, &Station<Four>),
+        undug: f64,
         mut shear: [Quad<S>; 3],
     ) -> Traction<Quad<S>> {
-        let simd = shear[0].simd;
-        let Some(soil) = self.footprint.only_soil() else {
-            self.shears.0[quad] = [*shear[0], *shear[1], *shear[2]];
-            return in_lanes(simd, self.tractions_singly(run, quad, station));
+        let (simd, zero) = (shear[0].simd, splat(shear[0].simd, 0.0));
+        let (dug_m, set_m) = self.footprint.at_quad(load(simd, station.ahead_m));
+        let at = Contact {
+            depth_m: load(simd, station.depth_m) - dug_m,
+            undug,
+            set_m,
+            packed_m: match run.packed_m {
+                Some(packed_m) => Some(load(simd, packed_m[quad]) - dug_m),
+                None => None,
+            },
+            approach_mps: load(simd, station.approach_mps),
+            inward_mps: load(simd, station.inward_mps),
+            slip_mps: [load(simd, station.slip_mps[0]), load(simd, station.slip_mps[1])],
+            slope: run.slope,
+            drift: self.digging.drift,
         };
-        let (law, zero) = (&run.laws[soil], splat(simd, 0.0));
-        let (depth_m, approach_mps) =
-            (load(simd, station.depth_m), load(simd, station.approach_mps));
-        let (dug_m, pressed_m) = self.footprint.at_quad(load(simd, station.ahead_m));
-        let pressure = law.pressures(depth_m - dug_m, pressed_m, approach_mps, run.step_s);
-        let slip_mps = [load(simd, station.slip_mps[0]), load(simd, station.slip_mps[1])];
-        let grip = law.grips(&mut shear, slip_mps, run.step_s);
-        let is_loaded = pressure.pa.simd_gt(0.0);
+        let Stress { pressure_pa, impedance, strength_pa, wall_npm, grip } =
+            match self.footprint.only_soil() {
+                Some(soil) => run.laws[soil].stress(&at, &mut shear, run.step_s),
+                None => {
+                    on_several_soils(run, self.footprint.soils_at(station.ahead_m), &at, &mut shear)
+                }
+            };
+        let is_loaded = pressure_pa.simd_gt(0.0);
         for (kept, part) in self.shears.0[quad].iter_mut().zip(shear) {
             *kept = *is_loaded.select(part, zero);
         }
         let length_m = is_loaded.select(load(simd, station.length_m), zero);
         let area_m2 = length_m * run.width_m;
-        let strength_n = law.strengths_pa(pressure.pa) * area_m2;
-        let wall_n = law.wall_resistances_npm(depth_m) * length_m * 0.5;
+        // One wall resists the whole tread, so each lane takes half.
+        let (strength_n, wall_n) = (strength_pa * area_m2, wall_npm * length_m * 0.5);
         Traction {
-            normal_n: pressure.pa * area_m2,
+            normal_n: pressure_pa * area_m2,
             shear_n: [-strength_n * grip.share[0], -strength_n * grip.share[1]],
             bulldozing_n: -wall_n * grip.share[1],
-            normal_impedance: pressure.impedance * area_m2,
+            normal_impedance: impedance * area_m2,
             shear_impedance: [
                 strength_n * grip.impedance[0],
                 (strength_n + wall_n) * grip.impedance[1],
             ],
             failed: is_loaded.select(grip.share[0].abs(), zero),
-            rebound_m: pressure.rebound_m,
         }
-    }
-
-    /// For a lane that lies on several soils.
-    #[inline(never)]
-    fn tractions_singly(
-        &mut self,
-        run: &Run,
-        quad: usize,
-        stations: &Station<Four>,
-    ) -> [Traction<f64>; QUAD] {
-        std::array::from_fn(|index| {
-            let station = Station {
-                ahead_m: stations.ahead_m[index],
-                depth_m: stations.depth_m[index],
-                length_m: stations.length_m[index],
-                slip_mps: stations.slip_mps.map(|part| part[index]),
-                approach_mps: stations.approach_mps[index],
-            };
-            let mut shear = self.shears.get(quad * QUAD + index);
-            let traction = self.traction(run, station, &mut shear);
-            self.shears.set(quad * QUAD + index, shear);
-            traction
-        })
     }
 }
 
-#[inline(always)]
-fn in_lanes<S: Simd>(simd: S, tractions: [Traction<f64>; QUAD]) -> Traction<Quad<S>> {
-    let part = |part: fn(Traction<f64>) -> f64| load(simd, tractions.map(part));
-    Traction {
-        normal_n: part(|it| it.normal_n),
-        shear_n: [part(|it| it.shear_n[0]), part(|it| it.shear_n[1])],
-        bulldozing_n: part(|it| it.bulldozing_n),
-        normal_impedance: part(|it| it.normal_impedance),
-        shear_impedance: [part(|it| it.shear_impedance[0]), part(|it| it.shear_impedance[1])],
-        failed: part(|it| it.failed),
-        rebound_m: part(|it| it.rebound_m),
-    }
+/// Each station takes the stress that its own soil gives.
+#[inline(never)]
+fn on_several_soils<S: Simd>(
+    run: &Run,
+    soils: [usize; QUAD],
+    at: &Contact<S>,
+    shear: &mut [Quad<S>; 3],
+) -> Stress<S> {
+    let (simd, arriving) = (at.depth_m.simd, *shear);
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let mut whole: Option<Stress<S>> = None;
+            for (_, &soil) in
+                soils.iter().enumerate().filter(|(at, soil)| !soils[..*at].contains(soil))
+            {
+                let (law, mut own) = (&run.laws[soil], arriving);
+                let stress = law.stress(at, &mut own, run.step_s);
+                let is_own = load(simd, soils.map(|it| f64::from(it == soil))).simd_gt(0.0);
+                let pick = |own, other| is_own.select(own, other);
+                *shear = std::array::from_fn(|part| pick(own[part], shear[part]));
+                let Some(whole) = &mut whole else {
+                    whole = Some(stress);
+                    continue;
+                };
+                for (part, own) in whole.parts().into_iter().zip({ stress }.parts()) {
+                    *part = pick(*own, *part);
+                }
+            }
+            whole.expect("a quad has stations")
+        },
+    )
 }

@@ -15,12 +15,6 @@ impl Shears {
         Shear::from_array(self.0[station / QUAD].map(|part| part[station % QUAD]))
     }
 
-    pub(super) fn set(&mut self, station: usize, shear: Shear) {
-        for (part, value) in self.0[station / QUAD].iter_mut().zip(shear.to_array()) {
-            part[station % QUAD] = value;
-        }
-    }
-
     /// The shear of the tread that reaches a station, linear between stations. Tread that has just
     /// entered the patch has none.
     pub(super) fn arriving(

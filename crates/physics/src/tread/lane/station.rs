@@ -13,6 +13,8 @@ pub(in crate::tread) struct Station<T> {
     pub(in crate::tread) length_m: T,
     /// The tread's velocity over the ground: forward along the tread, and to the left.
     pub(in crate::tread) slip_mps: [T; 2],
+    /// How fast the tread goes into the soil.
+    pub(in crate::tread) inward_mps: T,
     /// How fast the axle nears the ground.
     pub(in crate::tread) approach_mps: T,
 }

@@ -5,6 +5,7 @@
 //! rollers at its ends by the lever rule. Rollers run freely on the belt, so shear goes past their
 //! arms to the hull, and along the belt to the sprocket.
 
+mod losses;
 mod run;
 mod stance;
 
@@ -16,6 +17,7 @@ use headland_model::ruts::SoilEdits;
 use headland_model::section::{Section, SectionError};
 use serde::{Deserialize, Serialize};
 
+use self::losses::Losses;
 use self::run::LowerRun;
 use self::stance::{Resultant, Stance, Vertex};
 use super::footprint::Footprint;
@@ -25,9 +27,10 @@ use crate::belt::{Belt, Roller, wrap_rad};
 use crate::energy::Term;
 use crate::footing::Footing;
 use crate::force::{Force, ForceSetup, Rows, Surroundings};
-use crate::law::Law;
+use crate::law::{Face, TreadLaw};
 use crate::multibody::{Configuration, Spring, System, Wrench};
 use crate::quads::dispatch;
+use crate::suspension::dry_friction;
 
 /// The ground is taken as straight under a facet, so long spans are divided.
 const FACETS_PER_RUN: f64 = 7.0;
@@ -54,7 +57,8 @@ pub(crate) struct Track {
     rest_length_m: f64,
     tension_n: f64,
     stiffness_npm: f64,
-    laws: Vec<Law>,
+    losses: Losses,
+    laws: Vec<TreadLaw>,
 }
 
 /// What a track remembers, and space for its geometry so that stepping allocates nothing.
@@ -75,6 +79,7 @@ struct Scratch {
 
 impl Component for Track {
     const KIND: &'static str = "track";
+    const STATE_VERSION: u32 = lane::STATE_VERSION;
     type Spec = robot::Track;
     type State = TrackState;
 
@@ -121,7 +126,8 @@ impl Force for Track {
             rest_length_m: belt.length_m(&rollers),
             tension_n: track.tension_n,
             stiffness_npm: track.stiffness_npm,
-            laws: Law::for_each_soil(world, track.tread),
+            losses: Losses::new(track, robot.drive.bearing_friction, &belt),
+            laws: TreadLaw::for_each_soil(world, Face::of_track(track.tread)),
             rollers,
         })
     }
@@ -139,7 +145,7 @@ impl Force for Track {
             (lanes.get_or_insert_with(|| LANE_OFFSETS.map(new_lane)), at.configuration);
         rows.system.link = self.sprocket.link();
         scratch.belt.update(&self.rollers, configuration);
-        self.apply_tension(&scratch.belt, at, rows.system);
+        let tension_n = self.apply_tension(&scratch.belt, at, rows.system);
         self.find_vertices(configuration, scratch);
         let stance = self.stance(&scratch.belt, at);
         let (Scratch { vertices, run, .. }, tread) =
@@ -155,6 +161,16 @@ impl Force for Track {
             soil: lanes[0].footprint.at(0.0).soil,
             ..Footing::default()
         };
+        let (row, metres) = ([(self.travel.0, 1.0)], self.travel.1.abs());
+        let forces_n =
+            self.losses.forces_n(lane::borne_n(lanes, footing.load_n, at.step_s), tension_n);
+        for (term, force_n) in [Term::Belts, Term::Bearings].into_iter().zip(forces_n) {
+            rows.system.push_spring(
+                term,
+                row,
+                dry_friction(force_n * metres, configuration.speed_along(row)),
+            );
+        }
         let ground_mps = configuration.frames[0].velocity_at(stance.middle_m).dot(stance.forward);
         // Plate tests, which give Bekker's parameters, rarely go deeper than half the plate's width.
         footing.judge(at.world, stance.belt_mps, ground_mps, self.width_m / 2.0);
@@ -167,8 +183,8 @@ impl Track {
         self.divisions.iter().map(|(corners, facets)| corners + facets - 1).sum::<usize>() - 1
     }
 
-    /// The belt is a spring around its rollers. It pulls and never pushes.
-    fn apply_tension(&self, belt: &Belt, at: &Surroundings, system: &mut System) {
+    /// The belt is a spring around its rollers. It pulls and never pushes. Returns its tension.
+    fn apply_tension(&self, belt: &Belt, at: &Surroundings, system: &mut System) -> f64 {
         let Surroundings { multibody, configuration, .. } = *at;
         let row = || {
             self.rollers.iter().enumerate().flat_map(|(index, roller)| {
@@ -184,6 +200,7 @@ impl Track {
             let spring = Spring { tension, speed, stiffness: self.stiffness_npm, damping };
             system.push_spring(Term::Springs, row(), spring);
         }
+        tension.max(0.0)
     }
 
     fn find_vertices(&self, configuration: &Configuration, scratch: &mut Scratch) {
@@ -233,6 +250,7 @@ impl Track {
             forward,
             left: up.cross(forward),
             axle: belt.left,
+            slope: up.truncate().length() / up.z,
             belt_mps: at.configuration.speed_along([self.travel]),
         }
     }

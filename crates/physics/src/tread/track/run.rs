@@ -7,11 +7,11 @@ use headland_model::ruts::SoilEdits;
 
 use super::stance::{Resultant, RollerLoad, Stance, Vertex};
 use crate::force::Surroundings;
-use crate::law::Law;
+use crate::law::TreadLaw;
 use crate::multibody::Frame;
 use crate::quads::*;
 use crate::tread::footprint::{Footprint, Heading, Mark, Stretch};
-use crate::tread::lane::{LANE_OFFSETS, Lane, Lanes, Run, Station, Traction};
+use crate::tread::lane::{LANE_OFFSETS, Lane, Lanes, Pressing, Run, Station, Traction};
 
 /// The sine of the roll beyond which a robot lies on its axles' ends, and not on its belts.
 const MAX_ROLL: f64 = 0.95;
@@ -26,6 +26,7 @@ struct Facet {
     /// The belt's velocity over the ground along the facet, and to the left.
     slip_mps: f64,
     sideways_mps: [f64; 2],
+    inward_mps: f64,
     approach_mps: [f64; 2],
     /// It hangs between this roller and the next, these shares of the way along.
     roller: usize,
@@ -80,7 +81,7 @@ impl LowerRun {
     pub(super) fn tread<S: Simd>(
         &mut self,
         simd: S,
-        (laws, width_m): (&[Law], f64),
+        (laws, width_m): (&[TreadLaw], f64),
         (vertices, stance): (&[Vertex], &Stance),
         lanes: &mut Lanes,
         at: &Surroundings,
@@ -102,7 +103,8 @@ impl LowerRun {
             let left_m = stance.axle * (offset * width_m);
             let origin_m = at.configuration.origin_m() + left_m;
             let depth_m = self.sound(vertices, origin_m, stance, at);
-            let ground_mps = base.velocity_at(stance.middle_m + left_m).dot(stance.forward);
+            let [ground_mps, aside_mps, _] =
+                stance.local(base.velocity_at(stance.middle_m + left_m)).into();
             let heading = Heading::new(origin_m + stance.middle_m, stance.forward);
             lane.footprint.follow(heading, ground_mps * step_s, at.world, at.ruts);
             let touches = self.place_stations(simd, stance.local(base.spin_radps.cross(left_m)));
@@ -112,12 +114,22 @@ impl LowerRun {
             }
             sinkage_m = sinkage_m.max(depth_m);
             let width_m = width_m / 2.0;
-            let run = Run { laws, width_m, tread_mps: stance.belt_mps, ground_mps, step_s };
-            self.gather(lane, run, stance.local(left_m), &mut sums);
+            let run = Run {
+                laws,
+                width_m,
+                tread_mps: stance.belt_mps,
+                ground_mps,
+                aside_mps,
+                depth_m,
+                slope: stance.slope,
+                packed_m: None,
+                step_s,
+            };
+            let Pressing { undug, wake } = self.gather(lane, run, stance.local(left_m), &mut sums);
             if lane.footprint.remembers() {
-                let stretch = self.press(simd, &mut lane.footprint, laws);
+                let stretch = self.press(simd, &mut lane.footprint, (laws, undug));
                 let mark = Mark { heading, stretch, width_m, depth_m };
-                lane.footprint.commit(simd, mark, laws, at.ruts.cell_m(), soil);
+                lane.footprint.commit(simd, mark, wake, at.ruts.cell_m(), soil);
             }
         }
         let (axes, middle_m) = (stance.axes(), stance.middle_m);
@@ -160,6 +172,7 @@ impl LowerRun {
                 tangent,
                 length_m,
                 slip_mps: front_mps.dot(tangent) - stance.belt_mps,
+                inward_mps: front_mps.x * tangent.z - front_mps.z * tangent.x,
                 sideways_mps: [front_mps.y, rear_mps.y],
                 approach_mps: [front_approach_mps, rear_approach_mps],
                 roller: front.roller,
@@ -209,6 +222,7 @@ impl LowerRun {
                     *splat(simd, facet.slip_mps + faster_mps.dot(facet.tangent)),
                     *(between(facet.sideways_mps, place) + faster_mps.y),
                 ],
+                inward_mps: *splat(simd, facet.inward_mps),
                 approach_mps: *(between(facet.approach_mps, place) - faster_mps.z),
             };
             (*places, touches) = (*place, true);
@@ -218,8 +232,16 @@ impl LowerRun {
 
     /// Adds up the forces on a lane's stations, and passes them to the rollers by the lever rule.
     #[inline(always)]
-    fn gather<S: Simd>(&mut self, lane: &mut Lane, run: Run, left_m: DVec3, sums: &mut Sums<S>) {
+    fn gather<S: Simd>(
+        &mut self,
+        lane: &mut Lane,
+        run: Run,
+        left_m: DVec3,
+        sums: &mut Sums<S>,
+    ) -> Pressing {
         let simd = sums.thrust_n.simd;
+        // Soil presses square to a facet, and hard ground square to itself.
+        let leaning = f64::from(run.laws[lane.footprint.at(0.0).soil].is_soft());
         lane.tread(
             simd,
             run,
@@ -236,8 +258,8 @@ impl LowerRun {
                     place * run_m.y + start_m.y,
                     place * run_m.z + start_m.z,
                 ];
-                let (forward_n, up_n) =
-                    (traction.normal_n * -tangent.z, traction.normal_n * tangent.x);
+                let lean = leaning * tangent.z;
+                let (forward_n, up_n) = (traction.normal_n * -lean, traction.normal_n * tangent.x);
                 sums.pressure.add(point_m, 0, forward_n);
                 sums.pressure.add(point_m, 2, up_n);
                 sums.shear.add(point_m, 0, along_n * tangent.x);
@@ -248,7 +270,7 @@ impl LowerRun {
                 sums.thrust_impedance += traction.shear_impedance[0];
 
                 let (normal, sideways) = (traction.normal_impedance, traction.shear_impedance[1]);
-                let parts = [forward_n, up_n, normal, normal * (tangent.z * tangent.z), sideways];
+                let parts = [forward_n, up_n, normal, normal * (lean * lean), sideways];
                 let share = between(shares, place);
                 for (load_of, share) in self.loads[roller..].iter_mut().zip([1.0 - share, share]) {
                     for (sum, part) in load_of.iter_mut().zip(parts) {
@@ -256,12 +278,17 @@ impl LowerRun {
                     }
                 }
             },
-        );
+        )
     }
 
     /// Presses the soil down to the facets, and returns the stretch that they reach.
     #[inline(always)]
-    fn press<S: Simd>(&self, simd: S, footprint: &mut Footprint, laws: &[Law]) -> Stretch {
+    fn press<S: Simd>(
+        &self,
+        simd: S,
+        footprint: &mut Footprint,
+        laws: (&[TreadLaw], f64),
+    ) -> Stretch {
         let mut whole = [f64::INFINITY, f64::NEG_INFINITY];
         for (facet, &depths_m) in self.facets.iter().zip(self.depths_m.array_windows()) {
             let Some([start, end]) = facet.clip(depths_m) else { continue };

@@ -48,6 +48,8 @@ pub(super) struct Stance {
     /// The rollers' axis, to the left.
     pub(super) axle: DVec3,
     pub(super) belt_mps: f64,
+    /// The tangent of the ground's slope.
+    pub(super) slope: f64,
 }
 
 impl Stance {

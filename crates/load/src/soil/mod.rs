@@ -1,0 +1,208 @@
+//! Soils, by name, file, figures or texture.
+
+mod footprint;
+mod texture;
+
+use std::path::Path;
+
+use headland_model::bound;
+use headland_model::bounds::{fraction, non_negative, positive};
+use headland_model::soil::{Bekker, Soil, Subsoil};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub(crate) use self::footprint::check_footprint;
+use self::texture::Texture;
+use crate::Result;
+use crate::context::Context;
+use crate::files::Kind;
+use crate::yaml::{Named, Node};
+
+/// Of `rigid`, unless it is stated.
+pub(crate) const USUAL_FRICTION: f64 = 0.9;
+/// A soft soil has all of these, or a texture from which they follow.
+const FIGURES: [&str; 5] = ["n", "kc_kn", "kphi_kn", "cohesion_kpa", "friction_angle_deg"];
+const FIRMNESS: [&str; 2] = ["cone_index_kpa", "moisture"];
+
+bound!(exponent, "from 0.05 to 3", |x| (0.05..=3.0).contains(&x));
+bound!(angle, "from 0 to under 90", |x| (0.0..90.0).contains(&x));
+bound!(cone_index, "from 50 to 5000", |x| (50.0..=5000.0).contains(&x));
+bound!(moisture, "a share of the volume, such as 0.25", |x| (0.0..=1.0).contains(&x));
+bound!(friction, "from 0 to 5", |x| (0.0..=5.0).contains(&x));
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SoilFile {
+    /// A soil whose figures hold where these give none.
+    base: Option<String>,
+    name: Option<String>,
+    /// With `cone_index_kpa` or `moisture`, it gives the figures that are not stated.
+    texture: Option<Texture>,
+    /// The mean over the top 15 cm.
+    #[serde(deserialize_with = "cone_index")]
+    cone_index_kpa: Option<f64>,
+    /// The share of its volume that is water.
+    #[serde(deserialize_with = "moisture")]
+    moisture: Option<f64>,
+    /// Bekker's exponent of sinkage.
+    #[serde(deserialize_with = "exponent")]
+    n: Option<f64>,
+    /// Bekker's cohesive modulus, in kN/mⁿ⁺¹.
+    kc_kn: Option<f64>,
+    /// Bekker's frictional modulus, in kN/mⁿ⁺².
+    kphi_kn: Option<f64>,
+    #[serde(deserialize_with = "non_negative")]
+    cohesion_kpa: Option<f64>,
+    #[serde(deserialize_with = "angle")]
+    friction_angle_deg: Option<f64>,
+    /// Of hard ground, which has none of the figures above.
+    #[serde(deserialize_with = "friction")]
+    friction: Option<f64>,
+    /// Janosi and Hanamoto's K. 0.025 by default, and 0.0005 on hard ground.
+    #[serde(deserialize_with = "positive")]
+    shear_modulus_m: Option<f64>,
+    /// 1500 by default.
+    #[serde(deserialize_with = "positive")]
+    density_kgpm3: Option<f64>,
+    /// The slope of unloading and reloading. 1e8 by default.
+    #[serde(deserialize_with = "positive")]
+    elastic_stiffness_papm: Option<f64>,
+    /// It is loose grains, such as dry sand. By default it is, with a cohesion under 0.5 kPa.
+    flows: Option<bool>,
+    /// Under which these figures were measured. Earth's by default.
+    #[serde(deserialize_with = "positive")]
+    gravity_mps2: Option<f64>,
+    /// It is a layer of this thickness, on `subsoil`.
+    #[serde(deserialize_with = "positive")]
+    depth_m: Option<f64>,
+    /// What lies under that layer.
+    #[schemars(with = "Option<Named<SoilFile>>")]
+    subsoil: Option<Node>,
+    /// Linear RGB.
+    #[serde(deserialize_with = "fraction")]
+    colour: Option<[f64; 3]>,
+}
+
+pub(crate) fn is_rigid(node: &Node) -> bool {
+    node.text().is_ok_and(|name| name == "rigid")
+}
+
+/// A soil's keys, with those of its bases and the figures of its texture written out.
+pub(crate) fn resolve(node: &Node, context: &Context) -> Result<Node> {
+    let source = node.at("base").text().ok().and_then(|it| Path::new(it).file_stem()?.to_str());
+    let (mut keys, mut name) = (Node::empty(&node.place), source);
+    for layer in Kind::Soil.layers(node, context)? {
+        let has = |node: &Node, key: &&str| node.get(key).is_some();
+        let (has_figures, had_figures) =
+            [&layer, &keys].map(|it| FIGURES.iter().all(|key| has(it, key))).into();
+        let [was_textured, was_hard] = ["texture", "friction"].map(|key| has(&keys, &key));
+        // A soil that is described in another way than its base takes nothing from it.
+        if has_figures && (was_textured || was_hard)
+            || has(&layer, &"texture") && !was_textured && (had_figures || was_hard)
+            || has(&layer, &"friction") && (had_figures || was_textured)
+        {
+            (keys, name) = (Node::empty(&node.place), None);
+        }
+        if FIRMNESS.iter().any(|key| has(&layer, key)) {
+            FIRMNESS.iter().for_each(|key| drop(keys.take(key)));
+        }
+        keys = keys.overlaid(&layer)?;
+    }
+    let keys = keys.with_default("name", &name.unwrap_or("custom"))?;
+    let file: SoilFile = keys.read()?;
+    let cone_index_kpa = match (file.texture, file.cone_index_kpa, file.moisture) {
+        (None, None, None) => return Ok(keys),
+        (None, ..) => Err("a cone index or a moisture needs a `texture`, such as `loam`".into()),
+        (Some(_), None, None) => Err("a `texture` needs `cone_index_kpa` or `moisture`".into()),
+        (_, Some(_), Some(_)) => Err("give `cone_index_kpa` or `moisture`, and not both".into()),
+        _ if FIGURES.iter().all(|key| keys.get(key).is_some()) => Err(
+            "every figure is stated, so `texture` would change nothing: remove one or the other"
+                .into(),
+        ),
+        (Some(texture), None, Some(moisture)) if moisture > texture.porosity() + 0.005 => {
+            Err(format!("that texture holds a `moisture` of {:.2} at most", texture.porosity()))
+        }
+        (Some(texture), None, Some(moisture)) => Ok((texture, texture.cone_index_kpa(moisture))),
+        (Some(texture), Some(stated), None) => Ok((texture, stated)),
+    };
+    let (texture, cone_index_kpa) = cone_index_kpa.map_err(|cause: String| keys.error(cause))?;
+    Node::of(&texture.figures(cone_index_kpa), &keys.place).overlaid(&keys)
+}
+
+/// `friction` is that of `rigid`.
+pub(crate) fn load(node: &Node, friction: f64, context: &Context) -> Result<Soil> {
+    let (soil, under) = layer(node, friction, context)?;
+    let Some((depth_m, under)) = under else { return Ok(soil) };
+    match layer(&under, friction, context)? {
+        (below, None) => {
+            Ok(Soil { subsoil: Some(Subsoil { depth_m, soil: below }.into()), ..soil })
+        }
+        _ => Err(under.error("a subsoil cannot have a subsoil of its own")),
+    }
+}
+
+/// A soil, and its depth and subsoil if it has them.
+fn layer(node: &Node, friction: f64, context: &Context) -> Result<(Soil, Option<(f64, Node)>)> {
+    let rigid = Soil::rigid(friction);
+    if is_rigid(node) {
+        return Ok((rigid, None));
+    }
+    let keys = resolve(node, context)?;
+    let file: SoilFile = keys.read()?;
+    let any = Soil {
+        name: file.name.unwrap_or_default(),
+        elastic_stiffness_papm: file.elastic_stiffness_papm.unwrap_or(rigid.elastic_stiffness_papm),
+        colour: file.colour.map_or(rigid.colour, |rgb| rgb.map(|x| x as f32).into()),
+        ..rigid
+    };
+    if let Some(friction) = file.friction {
+        let mut soft = FIGURES.iter().chain(&["depth_m", "subsoil", "flows"]);
+        if let Some(key) = soft.find(|key| keys.get(key).is_some()) {
+            let cause = format!(
+                "`friction` is that of hard ground, which has no `{key}`; soft soil has a `friction_angle_deg`"
+            );
+            return Err(keys.at(key).error(cause));
+        }
+        let shear_modulus_m = file.shear_modulus_m.unwrap_or(any.shear_modulus_m);
+        return Ok((Soil { friction, shear_modulus_m, ..any }, None));
+    }
+    let figures = [file.n, file.kc_kn, file.kphi_kn, file.cohesion_kpa, file.friction_angle_deg];
+    let [Some(n), Some(kc_kn), Some(kphi_kn), Some(cohesion_kpa), Some(friction_deg)] = figures
+    else {
+        let key = FIGURES[figures.iter().position(Option::is_none).unwrap_or(0)];
+        let cause = format!(
+            "missing field `{key}`: a soil has Bekker's figures, a `texture`, or the `friction` of hard ground"
+        );
+        return Err(keys.error(cause));
+    };
+    let soil = Soil {
+        bekker: Some(Bekker { n, kc: kc_kn * 1e3, kphi: kphi_kn * 1e3 }),
+        cohesion_pa: cohesion_kpa * 1e3,
+        friction: friction_deg.to_radians().tan(),
+        shear_modulus_m: file.shear_modulus_m.unwrap_or(0.025),
+        cone_index_kpa: file
+            .cone_index_kpa
+            .or_else(|| Some(file.texture?.cone_index_kpa(file.moisture?))),
+        density_kgpm3: file.density_kgpm3.unwrap_or(1500.0),
+        flows: file.flows.unwrap_or(cohesion_kpa < 0.5),
+        gravity_mps2: file.gravity_mps2.unwrap_or(any.gravity_mps2),
+        ..any
+    };
+    match (file.depth_m, file.subsoil) {
+        (Some(_), None) | (None, Some(_)) => {
+            Err(keys.error("a layer has both `depth_m` and `subsoil`"))
+        }
+        (depth_m, subsoil) => Ok((soil, depth_m.zip(subsoil))),
+    }
+}
+
+/// Bekker's kc is negative in some soils, which then bear nothing under a narrow tread.
+pub(crate) fn check_width(soil: &Soil, width_m: f64) -> std::result::Result<(), String> {
+    let mut layers = std::iter::successors(Some(soil), |it| Some(&it.subsoil.as_ref()?.soil));
+    match layers.find(|it| it.bekker.is_some_and(|law| law.modulus(width_m) <= 0.0)) {
+        Some(Soil { name, .. }) => {
+            Err(format!("the soil `{name}` has no stiffness under the {width_m:.3} m wide tread"))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,192 @@
+//! A wheel on the ground: rigid, or with a tyre.
+
+mod patch;
+mod stance;
+
+use headland_model::component::{Component, SpecError};
+use headland_model::geometry::DVec3;
+use headland_model::id::LinkId;
+use headland_model::robot::{self, Casing};
+use headland_model::ruts::SoilEdits;
+use headland_model::section::{Section, SectionError};
+
+use self::patch::{NODES, Patch, QUADS, Resultant};
+use self::stance::Stance;
+pub(super) use self::stance::smooth_normal;
+use super::footprint::Footprint;
+use super::lane::{self, LANE_OFFSETS, Lane, Lanes};
+use crate::energy::Term;
+use crate::footing::Footing;
+use crate::force::{Force, ForceSetup, Rows, Surroundings};
+use crate::law::{Carcass, Face, TreadLaw};
+use crate::multibody::{Coupling, Wrench};
+use crate::quads::dispatch;
+use crate::suspension::dry_friction;
+
+/// The rolling resistance of a solid rubber wheel on hard ground, and that of a tyre's tread alone.
+const SOLID_RUBBER: f64 = 0.02;
+const TYRE_TREAD: f64 = 0.01;
+/// Soil resists a wheel that is slower than this as a damper does.
+const CREEP_MPS: f64 = 0.001;
+
+#[derive(Debug)]
+pub(crate) struct Wheel {
+    pub(crate) link: LinkId,
+    pub(crate) body: usize,
+    pub(crate) centre_m: DVec3,
+    /// In the body's frame. Spinning about it rolls the wheel forward.
+    pub(crate) axle: DVec3,
+    /// To its grousers' tips.
+    pub(crate) radius_m: f64,
+    /// How far blades stand out from its rim.
+    blades_m: f64,
+    pub(crate) width_m: f64,
+    pub(crate) carcass: Option<Carcass>,
+    /// Its rolling resistance is the first, and the second times the root of its deflection.
+    rolling: [f64; 2],
+    /// Its joint, unless that is welded, and the torque of its bearing for each newton.
+    bearing: Option<(Coupling, f64)>,
+    laws: Vec<TreadLaw>,
+}
+
+/// That of a wheel with this load on hard ground, as a share of the load.
+pub fn rolling_resistance(wheel: &robot::Wheel, load_n: f64) -> f64 {
+    let carcass = Face::of_wheel(wheel, load_n).carcass;
+    let [own, flexing] = rolling(wheel, carcass);
+    own + flexing * carcass.map_or(0.0, |it| load_n / it.stiffness_npm).sqrt()
+}
+
+fn rolling(wheel: &robot::Wheel, carcass: Option<Carcass>) -> [f64; 2] {
+    match (wheel.rolling_resistance, carcass) {
+        (Some(stated), _) => [stated, 0.0],
+        (None, Some(it)) => [TYRE_TREAD, it.hysteresis / (2.0 * wheel.outer_radius_m()).sqrt()],
+        (None, None) => [if wheel.casing == Casing::Metal { 0.0 } else { SOLID_RUBBER }, 0.0],
+    }
+}
+
+impl Component for Wheel {
+    const KIND: &'static str = "wheel";
+    const STATE_VERSION: u32 = lane::STATE_VERSION;
+    type Spec = robot::Wheel;
+    type State = Option<Lanes>;
+
+    fn restore(&self, stored: &Section) -> Result<Option<Lanes>, SectionError> {
+        lane::restored(stored, QUADS)
+    }
+}
+
+impl Force for Wheel {
+    fn new(wheel: &robot::Wheel, setup: &ForceSetup) -> Result<Wheel, SpecError> {
+        let (tree, seat) = (&setup.robot.tree, setup.multibody.seats[wheel.link]);
+        let axis = tree.links[wheel.link].joint.as_ref().map_or(DVec3::Y, |joint| joint.axis);
+        let points_left = (tree.root_from_links(|_| 0.0)[wheel.link].rotation * axis).y >= 0.0;
+        let weight_n = tree.inertial().mass_kg * setup.world.gravity_mps2;
+        let load_n = weight_n / setup.robot.drive.wheels.len() as f64;
+        let (face, radius_m) = (Face::of_wheel(wheel, load_n), wheel.outer_radius_m());
+        let bearing_m = setup.robot.drive.bearing_friction * wheel.radius_m;
+        Ok(Wheel {
+            link: wheel.link,
+            body: seat.body,
+            centre_m: seat.body_from_link * wheel.centre_m,
+            axle: seat.body_from_link.rotation * if points_left { axis } else { -axis },
+            radius_m,
+            blades_m: radius_m - wheel.radius_m,
+            width_m: wheel.tread.width_m,
+            carcass: face.carcass,
+            rolling: rolling(wheel, face.carcass),
+            bearing: setup.multibody.couplings[wheel.link].map(|it| (it, bearing_m)),
+            laws: TreadLaw::for_each_soil(setup.world, face),
+        })
+    }
+
+    fn apply(
+        &self,
+        lanes: &mut Option<Lanes>,
+        at: &Surroundings,
+        rows: &mut Rows,
+        soil: &mut SoilEdits,
+    ) {
+        let footprint = || Footprint::new(self.radius_m / NODES, self.radius_m, at.world);
+        let lanes =
+            lanes.get_or_insert_with(|| LANE_OFFSETS.map(|_| Lane::new(QUADS, footprint())));
+        let (frame, has_tyre) = (&at.configuration.frames[self.body], self.carcass.is_some());
+        let mut stance =
+            Stance::new(frame, (self.centre_m, self.axle, self.radius_m), has_tyre, at);
+        let below = lanes.each_ref().map(|lane| lane.footprint.at(0.0));
+        if has_tyre {
+            stance.deflect(below.iter().map(|it| it.dug_m + it.set_m.max(0.0)).sum::<f64>() / 2.0);
+        }
+        let patch = Patch { laws: &self.laws, width_m: self.width_m, stance: &stance, at };
+        let sum = dispatch!(at.level, simd => patch.tread(simd, lanes, soil));
+        let force_n = sum.pressure.force + sum.shear.force;
+        let mut footing = Footing {
+            load_n: force_n.dot(stance.up),
+            pull_n: force_n.dot(stance.forward),
+            sinkage_m: (stance.depth_m - stance.deflection_m - self.blades_m).max(0.0),
+            deflection_m: stance.deflection_m,
+            soil: below[0].soil,
+            ..Footing::default()
+        };
+        let load_n = lane::borne_n(lanes, footing.load_n, at.step_s);
+        if sum.normal_impedance > 0.0 {
+            self.push(&sum, &stance, &Footing { load_n, ..footing }, at, rows);
+        }
+        let ground_mps = frame.velocity_at(stance.centre_m).dot(stance.forward);
+        let rim_mps = stance.spin_radps * (stance.rolling_m - self.blades_m);
+        // Bekker's approximations hold down to about a sixth of the diameter.
+        footing.judge(at.world, rim_mps, ground_mps, self.radius_m / 3.0);
+        rows.footing = footing;
+    }
+}
+
+impl Wheel {
+    fn push(
+        &self,
+        sum: &Resultant,
+        stance: &Stance,
+        footing: &Footing,
+        at: &Surroundings,
+        rows: &mut Rows,
+    ) {
+        let (Surroundings { multibody, configuration, .. }, load_n) = (*at, footing.load_n);
+        if let Some((coupling, arm_m)) = self.bearing {
+            let friction = dry_friction(load_n * arm_m, coupling.speed(configuration));
+            rows.system.push_spring(Term::Bearings, coupling.row(), friction);
+        }
+        rows.system.link = self.link;
+        let mut push = |term, wrench, force, impedance| {
+            let row = multibody.joint_row(configuration, self.body, wrench);
+            rows.system.push_wrench(term, wrench, row, force, impedance);
+        };
+        let bottom_m = stance.centre_m + stance.down * stance.rolling_m;
+        let along = |direction| Wrench::at(bottom_m, direction);
+        push(Term::Compaction, sum.pressure, 1.0, 0.0);
+        push(Term::Slip, sum.shear, 1.0, 0.0);
+        if sum.bulldozing.force != DVec3::ZERO {
+            push(Term::Bulldozing, sum.bulldozing, 1.0, 0.0);
+            // The less the rim turns, the more of that soil it drags along with it.
+            let wedge_n = self.laws[footing.soil].wedge_friction() * sum.bulldozing.force.length();
+            if wedge_n > 0.0 {
+                let ground_mps = stance.frame.velocity_at(stance.centre_m).dot(stance.forward);
+                let moving_mps = ground_mps.hypot(stance.spin_radps * stance.rolling_m);
+                let damping = wedge_n / moving_mps.max(CREEP_MPS);
+                push(
+                    Term::Bulldozing,
+                    Wrench::at(stance.centre_m, stance.forward),
+                    -damping * ground_mps,
+                    damping,
+                );
+            }
+        }
+        push(Term::Compaction, along(stance.up), 0.0, sum.normal_impedance);
+        push(Term::Slip, along(stance.forward), 0.0, sum.shear_impedance.x);
+        push(Term::Slip, along(stance.left), 0.0, sum.shear_impedance.y);
+        let resistance = self.rolling[0] + self.rolling[1] * stance.deflection_m.sqrt();
+        if resistance > 0.0 {
+            let damping =
+                dry_friction(resistance * load_n * stance.rolling_m, stance.spin_radps).damping;
+            let moment = Wrench { moment: stance.axle, force: DVec3::ZERO };
+            push(Term::Tyres, moment, -damping * stance.spin_radps, damping);
+        }
+    }
+}

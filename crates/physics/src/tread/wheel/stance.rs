@@ -1,0 +1,99 @@
+//! A wheel over the plane that fits the ground below it.
+
+use headland_model::geometry::{DVec2, DVec3};
+use headland_model::relief::Relief;
+
+use crate::force::Surroundings;
+use crate::multibody::Frame;
+
+/// A tyre spreads its load over bumps that lie within this share of its radius, ahead and behind.
+const ENVELOPING: f64 = 0.3;
+
+/// Positions are from the base's origin.
+pub(super) struct Stance<'a> {
+    pub(super) frame: &'a Frame,
+    pub(super) centre_m: DVec3,
+    pub(super) axle: DVec3,
+    pub(super) spin_radps: f64,
+    pub(super) radius_m: f64,
+    /// The ground's normal, and the two directions in its plane.
+    pub(super) up: DVec3,
+    pub(super) forward: DVec3,
+    pub(super) left: DVec3,
+    /// The way from the centre to the rim's lowest point.
+    pub(super) down: DVec3,
+    /// Of that point below the plane, if the wheel kept its shape.
+    pub(super) depth_m: f64,
+    /// The part of that depth by which a tyre is pressed in, and the share that is left to the soil.
+    pub(super) deflection_m: f64,
+    pub(super) soil_share: f64,
+    /// How far its tread runs for each radian.
+    pub(super) rolling_m: f64,
+}
+
+impl<'a> Stance<'a> {
+    /// The centre and the axle are in the frame's own axes.
+    #[inline]
+    pub(super) fn new(
+        frame: &'a Frame,
+        (centre_m, axle, radius_m): (DVec3, DVec3, f64),
+        has_tyre: bool,
+        at: &Surroundings,
+    ) -> Stance<'a> {
+        let (relief, origin_m) = (&at.world.relief, at.configuration.origin_m());
+        let (centre_m, axle) = (frame.pose * centre_m, frame.pose.rotation * axle);
+        let up = smooth_normal(relief, (origin_m + centre_m).truncate(), radius_m / 2.0);
+        let forward = axle.cross(up).try_normalize().unwrap_or_else(|| up.any_orthonormal_vector());
+        let down = axle.cross(forward);
+        let bottom_m = origin_m + centre_m + down * radius_m;
+        let ground_m = |ahead_m: f64| relief.height_m((bottom_m + forward * ahead_m).truncate());
+        let mut height_m = ground_m(0.0);
+        if has_tyre && !relief.is_plane() {
+            height_m =
+                (height_m + ground_m(ENVELOPING * radius_m) + ground_m(-ENVELOPING * radius_m))
+                    / 3.0;
+        }
+        Stance {
+            frame,
+            centre_m,
+            axle,
+            spin_radps: frame.spin_radps.dot(axle),
+            radius_m,
+            up,
+            forward,
+            left: up.cross(forward),
+            down,
+            depth_m: (height_m - bottom_m.z) * up.z,
+            deflection_m: 0.0,
+            soil_share: 1.0,
+            rolling_m: radius_m,
+        }
+    }
+
+    /// A tyre takes all the depth that the rut below it does not. Its tread hardly shortens, so its
+    /// rolling radius loses only a third of that.
+    #[inline]
+    pub(super) fn deflect(&mut self, rut_m: f64) {
+        if self.depth_m > rut_m {
+            (self.deflection_m, self.soil_share) = (self.depth_m - rut_m, rut_m / self.depth_m);
+            self.rolling_m = self.radius_m - self.deflection_m.min(self.radius_m) / 3.0;
+        }
+    }
+
+    /// A vector's parts forward, left and up.
+    #[inline(always)]
+    pub(super) fn local(&self, vector: DVec3) -> DVec3 {
+        DVec3::new(vector.dot(self.forward), vector.dot(self.left), vector.dot(self.up))
+    }
+}
+
+/// The ground's normal by central differences, which has no jumps at the edges of grid cells.
+pub(in crate::tread) fn smooth_normal(relief: &Relief, at_m: DVec2, reach_m: f64) -> DVec3 {
+    if relief.is_plane() {
+        return relief.normal(at_m);
+    }
+    let fall_m = |axis: DVec2| {
+        relief.height_m(at_m - axis * reach_m) - relief.height_m(at_m + axis * reach_m)
+    };
+    DVec3::new(fall_m(DVec2::X), fall_m(DVec2::Y), 2.0 * reach_m).normalize()
+}
