@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use headland_fit::{Input, Request, TopicChoice, calibrate};
+use headland_fit::{Input, Meter, Request, TopicChoice, calibrate};
 use headland_model::robot::Fidelity;
 use headland_session::BadInput;
 
@@ -41,9 +41,16 @@ pub(crate) struct Arguments {
     /// The soil to start from, by name or file, in place of the world's
     #[arg(long)]
     soil: Option<String>,
-    /// Say which of a bag's topics is the pose, joints, command, gnss or imu
+    /// Say which of a bag's topics is the pose, joints, command, gnss, imu or battery
     #[arg(long = "topic", value_name = "ROLE=TOPIC")]
     topics: Vec<TopicChoice>,
+    /// A drive motor's torque constant times its gear ratio, for a log of motor currents. With it,
+    /// a bag's efforts are amperes
+    #[arg(long, value_name = "NM")]
+    nm_per_amp: Option<f64>,
+    /// Leave out the logs' torque, current or power, which a fit with forces compares
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    ignore: Vec<Meter>,
     /// Fit to at most this many seconds of the logs [default: 600, or 80 with forces]
     #[arg(long, value_name = "S", value_parser = clap::value_parser!(u32).range(10..))]
     limit: Option<u32>,
@@ -66,8 +73,21 @@ enum Drive {
 }
 
 pub(crate) fn run(arguments: Arguments, registry: &Registry) -> Result<()> {
-    let Arguments { robot, logs, output, fidelity, fit, input, world, soil, topics, limit, json } =
-        arguments;
+    let Arguments {
+        robot,
+        logs,
+        output,
+        fidelity,
+        fit,
+        input,
+        world,
+        soil,
+        topics,
+        nm_per_amp,
+        ignore,
+        limit,
+        json,
+    } = arguments;
     let fidelity = match fidelity {
         Model::Kinematic => Fidelity::Kinematic,
         Model::Rigid => Fidelity::Rigid,
@@ -87,8 +107,20 @@ pub(crate) fn run(arguments: Arguments, registry: &Registry) -> Result<()> {
     }
     let limit_s = limit.map(f64::from);
     let kinds = headland_load::Kinds::clone(registry);
-    let request =
-        Request { robot, logs, fidelity, world, soil, fit, input, topics, limit_s, kinds };
+    let request = Request {
+        robot,
+        logs,
+        fidelity,
+        world,
+        soil,
+        fit,
+        input,
+        topics,
+        nm_per_amp,
+        ignore,
+        limit_s,
+        kinds,
+    };
     let found = calibrate(&request).map_err(BadInput::new)?;
     output::warn(&found.warnings);
     if let Some([page, world, robot]) = paths.as_ref().filter(|_| !found.is_worse()) {

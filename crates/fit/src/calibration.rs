@@ -1,18 +1,20 @@
 //! A calibration from start to end: read, split, fit and score.
 
 use headland_formats::{Error, Result};
-use headland_model::geometry::{DVec2, DVec3, wrapped_rad};
 use headland_model::robot::{DriveKind, Fidelity};
 use headland_physics::Vehicle;
 
+use crate::checks::{out_of_scale, reversed, unexplained};
 use crate::log::{Input, Log, Segment};
-use crate::numbers::{median, rounded};
+use crate::meter::Meter;
+use crate::numbers::rounded;
 use crate::parameter::{
     COMMAND_AGE, HEADING_BIAS, MEAN_COMMAND_AGE, Owner, PARAMETERS, POSE_DELAY, Parameter, Unknown,
 };
 use crate::replay::{Grade, ReplayOptions, replay};
 use crate::request::Request;
-use crate::residual::{Miss, Noise, end_errors};
+use crate::residual::{Miss, Noise};
+use crate::score::{Comparison, Score};
 use crate::solve::{Finding, Problem, Solver};
 use crate::subject::Subject;
 use crate::trace::Trace;
@@ -27,10 +29,6 @@ const LIMITS_S: [f64; 2] = [600.0, 80.0];
 const ROW_SEGMENTS: usize = 5;
 const NUDGES: [f64; 2] = [0.01, 0.1];
 const ITERATIONS: [usize; 2] = [30, 8];
-/// The two errors are added, as at a metre ahead of the robot. A smaller change is none.
-const LEAST_LOSS_M: f64 = 1e-3;
-/// No gain in one error makes up for the other's growing by this share and by this amount.
-const MOST_LOSS: (f64, f64) = (0.1, 0.01);
 const WORSE: &str = "the fit is worse than the robot's own figures on the half of the logs that it \
     did not see: check that the robot and its ground are the same all through them";
 
@@ -48,28 +46,6 @@ pub struct Fitted {
     /// An undetermined parameter from which most of `sd` comes.
     pub leans_on: Option<&'static str>,
     pub(crate) parameter: &'static Parameter,
-}
-
-/// Medians at the ends of the segments that the fit never saw.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Score {
-    /// In the plane.
-    pub position_error_m: f64,
-    /// Its magnitude.
-    pub yaw_error_rad: f64,
-}
-
-/// A segment that the fit never saw, as x, y and yaw from its start.
-#[derive(Clone, Debug)]
-pub struct Comparison {
-    /// An index into the calibration's logs.
-    pub log: usize,
-    /// Among all of its log's segments.
-    pub number: usize,
-    /// What the robot did.
-    pub logged: Vec<DVec3>,
-    /// The model before and after.
-    pub own: [Vec<DVec3>; 2],
 }
 
 /// What a fit found, and how well that predicts the half of the logs that it did not see.
@@ -96,13 +72,6 @@ pub struct Calibration {
     pub comparisons: Vec<Comparison>,
 }
 
-impl Comparison {
-    /// How far from the log the model before (0) or after (1) ends, in position and in yaw.
-    pub fn end_errors(&self, when: usize) -> [f64; 2] {
-        end_errors(&self.logged, &self.own[when])
-    }
-}
-
 impl Calibration {
     /// The robot as it was named, and the fidelity at which it was fitted.
     pub fn subject(&self) -> (&str, Fidelity) {
@@ -111,27 +80,7 @@ impl Calibration {
 
     /// Then its values are not to be used.
     pub fn is_worse(&self) -> bool {
-        self.after.is_worse_than(self.before)
-    }
-}
-
-impl Score {
-    fn is_worse_than(self, before: Score) -> bool {
-        let [after, before] =
-            [self, before].map(|it| DVec2::new(it.position_error_m, it.yaw_error_rad));
-        let (loss, most) = (after - before, (before * MOST_LOSS.0).max(DVec2::splat(MOST_LOSS.1)));
-        loss.element_sum() > LEAST_LOSS_M || loss.cmpgt(most).any()
-    }
-
-    /// Of the model before (0) or after (1).
-    pub(crate) fn of<'a>(
-        comparisons: impl Iterator<Item = &'a Comparison> + Clone,
-        when: usize,
-    ) -> Score {
-        let errors = comparisons.map(|it| it.end_errors(when));
-        let [position_error_m, yaw_error_rad] =
-            [0, 1].map(|kind| median(errors.clone().map(|it| it[kind])));
-        Score { position_error_m, yaw_error_rad }
+        self.after.is_worse_than(self.before, &self.comparisons)
     }
 }
 
@@ -178,13 +127,14 @@ impl Problem for Trial<'_> {
 pub fn calibrate(request: &Request) -> Result<Calibration> {
     let (subject, loaded) = Subject::new(request)?;
     let (instance, mut warnings) = (&loaded.model.robots[0], loaded.warnings.clone());
-    let logs = request.logs.iter().map(|path| Log::read(path, instance, &request.topics));
-    let logs: Vec<Log> = logs.collect::<Result<_>>()?;
+    let logs = request.logs.iter().map(|path| Log::read(path, instance, request));
+    let mut logs: Vec<Log> = logs.collect::<Result<_>>()?;
+    settle_currents(&mut logs, request)?;
     let first = logs.first().ok_or_else(|| Error::new(request.robot.as_ref(), "needs a log"))?;
     warnings.extend(logs.iter().flat_map(|log| log.warnings.clone()));
     let input = input(request, &logs, instance.robot.drive.kind)?;
     let has_compass = logs.iter().all(|log| log.has_compass);
-    let unknowns = subject.unknowns(&loaded.model, &request.fit, input, &logs)?;
+    let unknowns = subject.unknowns(&loaded, &request.fit, input, &logs)?;
 
     let (mut seen, mut unseen, mut labels) = (Vec::new(), Vec::new(), Vec::new());
     for (index, log) in logs.iter().enumerate() {
@@ -225,6 +175,7 @@ pub fn calibrate(request: &Request) -> Result<Calibration> {
         heading_bias_rad: 0.0,
         command_age: MEAN_COMMAND_AGE,
         length_m: max_m.x - min_m.x,
+        nm_per_amp: request.nm_per_amp.unwrap_or(1.0),
         grade: Grade::Exact,
     };
     let mut trial = Trial { subject: &subject, unknowns: &unknowns, segments: &seen, options };
@@ -237,6 +188,9 @@ pub fn calibrate(request: &Request) -> Result<Calibration> {
                 input.noun()
             ),
         ));
+    }
+    if let Some(cause) = out_of_scale(&traces) {
+        return Err(Error::new(&first.path, cause));
     }
     if input == Input::Commands {
         trial.options.starts_at_rest = starts_at_rest(&trial, &traces);
@@ -273,10 +227,12 @@ pub fn calibrate(request: &Request) -> Result<Calibration> {
         number,
         logged: unseen[index].path(),
         own: [&before, &after].map(|traces| traces[index].poses.clone()),
+        readings: [&before, &after].map(|traces| traces[index].readings.clone()),
     };
     let comparisons: Vec<_> = labels.iter().enumerate().map(compare).collect();
     let [before, after] = [0, 1].map(|when| Score::of(comparisons.iter(), when));
-    if after.is_worse_than(before) {
+    warnings.extend(unexplained(after, &comparisons));
+    if after.is_worse_than(before, &comparisons) {
         warnings.push(WORSE.into());
     }
     let fitted_segments = seen.len();
@@ -292,6 +248,35 @@ pub fn calibrate(request: &Request) -> Result<Calibration> {
         fitted_segments,
         comparisons,
     })
+}
+
+/// A current says nothing without the torque that an ampere makes.
+fn settle_currents(logs: &mut [Log], request: &Request) -> Result<()> {
+    const NEEDS: &str = "its motors' current needs --nm-per-amp, which is a motor's torque constant times its gear ratio";
+    if let Some(nm_per_amp) = request.nm_per_amp {
+        let refuse = |cause| Err(Error::new("--nm-per-amp".as_ref(), cause));
+        return match nm_per_amp {
+            _ if !request.fidelity.has_forces() => {
+                refuse("acts only with --fidelity rigid or full")
+            }
+            1e-6..1e6 if logs.iter().any(|log| log.reads(Meter::Current)) => Ok(()),
+            1e-6..1e6 => refuse(
+                "no log has a motor's current: that is `left_current_a` and `right_current_a`, or a JointState's `effort`",
+            ),
+            _ => refuse("must be a positive number of N m per ampere"),
+        };
+    }
+    for log in logs.iter_mut().filter(|log| log.reads(Meter::Current)) {
+        if !log.reads(Meter::Torque) {
+            return Err(Error::new(
+                &log.path,
+                format!("{NEEDS}; or leave it out with --ignore current"),
+            ));
+        }
+        log.takes.iter_mut().for_each(|it| it.meters[Meter::Current as usize] = Default::default());
+        log.warnings.push(Error::new(&log.path, format!("{NEEDS}, and is left out")).to_string());
+    }
+    Ok(())
 }
 
 fn input(request: &Request, logs: &[Log], kind: DriveKind) -> Result<Input> {
@@ -325,27 +310,6 @@ fn spread_over<'a>(segments: &[Segment<'a>], limit_s: f64) -> Vec<Segment<'a>> {
     let share = limit_s / segments.iter().map(Segment::duration_s).sum::<f64>();
     let count = ((share * runs.len() as f64) as usize).clamp(1, runs.len());
     (0..count).flat_map(|index| runs[(2 * index + 1) * runs.len() / (2 * count)]).copied().collect()
-}
-
-/// Says so if the log's robot moves against the model, which no parameter can mend.
-fn reversed(segments: &[Segment], traces: &[Trace]) -> Option<&'static str> {
-    let travel = |path: &[DVec3]| -> DVec2 {
-        let step = |[a, b]: &[DVec3; 2]| {
-            DVec2::new(DVec2::from_angle(a.z).dot((b - a).truncate()), wrapped_rad(b.z - a.z))
-        };
-        path.array_windows().map(step).sum()
-    };
-    let (mut products, mut squares) = (DVec2::ZERO, [DVec2::ZERO; 2]);
-    for (segment, trace) in segments.iter().zip(traces) {
-        let (logged, own) = (travel(&segment.path()), travel(&trace.poses));
-        products += logged * own;
-        squares = [squares[0] + logged * logged, squares[1] + own * own];
-    }
-    // Each moves by at least a tenth of a metre or radian in a segment, so that this is not noise.
-    let least = DVec2::splat(0.01 * segments.len() as f64);
-    let correlation = products / (squares[0].max(least) * squares[1].max(least)).map(f64::sqrt);
-    let causes = ["its poses move the other way", "its poses turn the other way"];
-    (correlation.min_element() < -0.7).then(|| causes[correlation.min_position()])
 }
 
 /// Whether that explains the segments better than a flying start does.

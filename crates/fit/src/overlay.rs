@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::parameter::Owner;
-use crate::subject::is_inline;
+use crate::parameter::{CONE_INDEX, Owner};
+use crate::subject::{is_inline, is_path};
 use crate::{Calibration, Log};
 
 impl Calibration {
@@ -25,9 +25,12 @@ impl Calibration {
 
     /// The world file, to be saved in `folder`, where the fit had forces and so a ground.
     pub fn world_overlay(&self, folder: &Path) -> Option<String> {
-        let mut keys =
-            json!({"base": seen_from(folder, &self.subject.world).to_string(), "terrain": {}});
+        let base = self.subject.ground(&seen_from(folder, &self.subject.world));
+        let mut keys = json!({"base": base, "terrain": {}});
         self.add_values(Owner::World, &mut keys);
+        if self.subject.has_moisture && self.fitted.iter().any(|it| it.name == CONE_INDEX) {
+            keys["terrain"]["soil"]["moisture"] = "null".into();
+        }
         if let Some(soil) = &self.subject.soil {
             let (name, soil) = (seen_from(folder, soil).to_string(), &mut keys["terrain"]["soil"]);
             match soil.as_object_mut() {
@@ -85,8 +88,7 @@ fn block(keys: &Value, depth: usize) -> String {
 
 /// A file's path from a folder, or a built-in name as it is.
 fn seen_from(folder: &Path, source: &str) -> Value {
-    let is_path = source.contains(['.', '/']);
-    let file = Path::new(source).canonicalize().ok().filter(|_| is_path);
+    let file = Path::new(source).canonicalize().ok().filter(|_| is_path(source));
     let Some((file, folder)) = file.zip(Path::new(".").join(folder).canonicalize().ok()) else {
         return source.into();
     };

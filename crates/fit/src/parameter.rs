@@ -1,10 +1,11 @@
 //! What can be fitted.
 
-use headland_model::robot::{DriveKind, Robot};
+use headland_model::robot::{Casing, DriveKind, Robot, WheelRole};
 use headland_model::soil::Soil;
-use headland_physics::GearSize;
+use headland_physics::{GearSize, rolling_resistance};
 
 use crate::log::Input;
+use crate::meter::Meter::{self, Current, Power};
 
 /// The model as loaded, from which a parameter's value is read.
 #[derive(Clone, Copy)]
@@ -12,6 +13,7 @@ pub(crate) struct View<'a> {
     pub(crate) robot: &'a Robot,
     pub(crate) size: GearSize,
     pub(crate) soil: &'a Soil,
+    pub(crate) gravity_mps2: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +46,18 @@ pub(crate) struct Parameter {
     /// Whether it acts at fidelities with forces, or without. `None` for both.
     forces: Option<bool>,
     needs_commands: bool,
-    pub(crate) is_default: bool,
+    usual: Usual,
+}
+
+/// When a parameter is fitted without being named.
+#[derive(Clone, Copy, Debug)]
+enum Usual {
+    Always,
+    Never,
+    /// Where a log has any of these.
+    With(&'static [Meter]),
+    /// Unless the soil's figures follow from its cone index.
+    WithoutTexture,
 }
 
 impl Parameter {
@@ -64,7 +77,7 @@ impl Parameter {
             read,
             forces: Some(true),
             needs_commands: false,
-            is_default: true,
+            usual: Usual::Always,
         }
     }
 
@@ -77,7 +90,7 @@ impl Parameter {
     }
 
     const fn of_log(self) -> Parameter {
-        Parameter { owner: Owner::Log, forces: None, is_default: false, ..self }
+        Parameter { owner: Owner::Log, forces: None, usual: Usual::Never, ..self }
     }
 
     const fn commanded(self) -> Parameter {
@@ -85,7 +98,20 @@ impl Parameter {
     }
 
     const fn optional(self) -> Parameter {
-        Parameter { is_default: false, ..self }
+        self.usual(Usual::Never)
+    }
+
+    const fn usual(self, usual: Usual) -> Parameter {
+        Parameter { usual, ..self }
+    }
+
+    pub(crate) fn is_usual(&self, soil: &Soil, meters: &[Meter]) -> bool {
+        match self.usual {
+            Usual::Always => true,
+            Usual::Never => false,
+            Usual::With(telling) => telling.iter().any(|it| meters.contains(it)),
+            Usual::WithoutTexture => soil.cone_index_kpa.is_none(),
+        }
     }
 
     pub(crate) fn needs_commands(&self) -> bool {
@@ -106,6 +132,7 @@ impl Parameter {
 }
 
 use Spread::{Amount, Factor};
+use Usual::{With, WithoutTexture};
 
 const LAG: Spread = Amount(0.3);
 const LAGS_S: [f64; 2] = [0.0, 5.0];
@@ -114,6 +141,9 @@ const POSITIVE: [f64; 2] = [1e-9, 1e9];
 pub(crate) const POSE_DELAY: &str = "pose_delay_s";
 pub(crate) const HEADING_BIAS: &str = "heading_bias_rad";
 pub(crate) const COMMAND_AGE: &str = "command_age";
+pub(crate) const MASS: &str = "mass_kg";
+pub(crate) const FRICTION: &str = "friction";
+pub(crate) const CONE_INDEX: &str = "cone_index_kpa";
 /// A command may have begun at any time between two reports.
 pub(crate) const MEAN_COMMAND_AGE: f64 = 0.5;
 
@@ -123,6 +153,22 @@ fn skids(view: View) -> bool {
 
 fn soft(view: View<'_>) -> Option<&Soil> {
     view.soil.bekker.map(|_| view.soil)
+}
+
+/// As the file states it, or else as the wheels have it with even shares of the weight.
+fn resistance(View { robot, gravity_mps2, .. }: View) -> Option<f64> {
+    let wheels = &robot.drive.wheels;
+    let load_n = robot.tree.inertial().mass_kg * gravity_mps2 / wheels.len() as f64;
+    let wheel = wheels.iter().find(|it| it.role != WheelRole::Caster);
+    let track = robot.drive.tracks.first().map(|it| it.rolling_resistance);
+    track.or(wheel.map(|it| rolling_resistance(it, load_n)))
+}
+
+fn pressure_kpa(view: View) -> Option<f64> {
+    view.robot.drive.wheels.iter().find_map(|wheel| match wheel.casing {
+        Casing::Tyre(tyre) => Some(tyre.pressure_pa / 1e3),
+        Casing::Rubber | Casing::Metal => None,
+    })
 }
 
 /// Where the log cannot tell two apart, and they are as well known, the earlier is fitted.
@@ -153,19 +199,33 @@ pub(crate) const PARAMETERS: &[Parameter] = &[
         |it| Some(it.robot.drive.tracks.first()?.sprocket_radius_m)),
     Parameter::new("gauge_m", "drive.gauge_m", Factor(0.15), SIZES_M, |it| Some(it.size.gauge_m)).optional(),
     Parameter::new("wheelbase_m", "drive.wheelbase_m", Factor(0.3), SIZES_M, |it| Some(it.size.wheelbase_m)),
-    Parameter::new("mass_kg", "mass_kg", Factor(0.3), [0.01, 1e6], |it| Some(it.robot.tree.inertial().mass_kg)).optional(),
+    Parameter::new(MASS, "mass_kg", Factor(0.3), [0.01, 1e6], |it| Some(it.robot.tree.inertial().mass_kg)).optional(),
+    Parameter::new("pressure_kpa", "drive.tyre.pressure_kpa", Factor(0.5), [1.0, 2000.0], pressure_kpa),
 
-    Parameter::new("friction", "terrain.friction", Factor(0.5), [0.02, 5.0],
+    Parameter::new("rolling_resistance", "drive.rolling_resistance", Factor(0.8), [1e-4, 0.5], resistance)
+        .usual(With(&Meter::ALL)),
+    Parameter::new("bearing_friction", "drive.bearing_friction", Factor(0.8), [1e-5, 0.5],
+        |it| Some(it.robot.drive.bearing_friction)).optional(),
+    Parameter::new("drag_torque_nm", "drive.motor.drag_torque_nm", Factor(0.8), POSITIVE,
+        |it| Some(it.robot.drive.motor.drag_torque_nm)).usual(With(&[Current, Power])),
+    Parameter::new("gear_efficiency", "drive.motor.gear_efficiency", Amount(0.12), [0.2, 1.0],
+        |it| Some(it.robot.drive.motor.gear_efficiency)).usual(With(&[Current, Power])),
+    Parameter::new("electronics_w", "battery.electronics_w", Factor(0.8), POSITIVE,
+        |it| Some(it.robot.battery.electronics_w)).usual(With(&[Power])),
+
+    Parameter::new(FRICTION, "terrain.friction", Factor(0.5), [0.02, 5.0],
         |it| it.soil.bekker.is_none().then_some(it.soil.friction)).of_world(),
+    Parameter::new(CONE_INDEX, "terrain.soil.cone_index_kpa", Factor(0.7), [50.0, 5000.0],
+        |it| it.soil.cone_index_kpa).of_world(),
     Parameter::new("kphi_kn", "terrain.soil.kphi_kn", Factor(1.2), [1.0, 1e6],
-        |it| Some(it.soil.bekker?.kphi / 1e3)).of_world(),
+        |it| Some(it.soil.bekker?.kphi / 1e3)).of_world().usual(WithoutTexture),
     Parameter::new("n", "terrain.soil.n", Amount(0.3), [0.05, 3.0], |it| Some(it.soil.bekker?.n)).of_world().optional(),
     Parameter::new("friction_angle_deg", "terrain.soil.friction_angle_deg", Amount(8.0), [1.0, 60.0],
-        |it| Some(soft(it)?.friction.atan().to_degrees())).of_world(),
+        |it| Some(soft(it)?.friction.atan().to_degrees())).of_world().usual(WithoutTexture),
     Parameter::new("cohesion_kpa", "terrain.soil.cohesion_kpa", Factor(1.0), POSITIVE,
         |it| Some(soft(it)?.cohesion_pa / 1e3)).of_world().optional(),
     Parameter::new("shear_modulus_m", "terrain.soil.shear_modulus_m", Factor(0.6), [0.001, 0.5],
-        |it| Some(soft(it)?.shear_modulus_m)).of_world(),
+        |it| Some(soft(it)?.shear_modulus_m)).of_world().usual(WithoutTexture),
 
     Parameter::new("peak_torque_nm", "drive.motor.peak_torque_nm", Factor(0.5), POSITIVE,
         |it| Some(it.robot.drive.motor.peak_torque_nm)).commanded().optional(),

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use crate::log::{Input, MAX_GAP_S, Segment, Take};
 use crate::sides::sides;
+use crate::tally::{BLOCKS_S, Tally};
 use crate::trace::{Trace, from_start};
 
 /// One tick of the controllers at their default rate, and the step wherever they act without
@@ -38,6 +39,7 @@ pub(crate) struct ReplayOptions {
     pub(crate) command_age: f64,
     /// How far the robot must drive to be in its own ruts.
     pub(crate) length_m: f64,
+    pub(crate) nm_per_amp: f64,
     pub(crate) grade: Grade,
 }
 
@@ -91,7 +93,7 @@ struct Driver {
 
 impl Driver {
     fn drive(&self, mut replica: Replica, run: &[Segment]) -> Vec<Trace> {
-        let ReplayOptions { input, pose_delay_s, heading_bias_rad, .. } = self.options;
+        let ReplayOptions { input, pose_delay_s, heading_bias_rad, nm_per_amp, .. } = self.options;
         let (take, is_commanded) = (run[0].take, input == Input::Commands);
         let tick_s = if self.has_forces || is_commanded { TICK_S } else { GLIDE_STEP_S };
         let step_s = tick_s / self.parts as f64;
@@ -99,8 +101,8 @@ impl Driver {
         // The replay keeps the commands' time, so that they fall on its ticks whatever their age.
         let late_s =
             if is_commanded { self.options.command_age * take.report_period_s } else { 0.0 };
-        let end_s =
-            run[run.len() - 1].span_s()[1] + late_s + (-pose_delay_s).max(take.counting_period_s);
+        let reach_s = take.counting_period_s.max(if take.has_meters() { BLOCKS_S[0] } else { 0.0 });
+        let end_s = run[run.len() - 1].span_s()[1] + late_s + reach_s.max(-pose_delay_s);
 
         let mut guides = Vec::new();
         let mut twist = Twist::default();
@@ -118,6 +120,8 @@ impl Driver {
         replica.place(from.at_m + self.aside_m, from.yaw_rad, twist);
 
         let (mut poses, mut wheels, mut was_clamped) = (Vec::<DVec3>::new(), Vec::new(), false);
+        let mut tally =
+            take.has_meters().then(|| Tally::new(&self.sides, input, nm_per_amp, start_s - late_s));
         for step in 0..=((end_s - start_s) / step_s).ceil() as usize + 1 {
             let last_rad = poses.last().map_or(from.yaw_rad, |it| it.z);
             let yaw_rad = last_rad + wrapped_rad(replica.yaw_rad() - last_rad);
@@ -136,6 +140,7 @@ impl Driver {
                 );
             }
             replica.step(guides.drain(..), step_s);
+            tally.iter_mut().for_each(|it| it.add(&replica, step_s));
         }
 
         let at = |steps: &[DVec3], time_s: f64| {
@@ -162,6 +167,7 @@ impl Driver {
                     .iter()
                     .map(|it| it.1 - own_radps(it.0).truncate())
                     .collect(),
+                readings: tally.iter().flat_map(|it| it.readings(&replica, segment)).collect(),
                 was_clamped,
             }
         };

@@ -6,6 +6,7 @@ use headland_load::Kinds;
 use headland_model::robot::Fidelity;
 
 use crate::log::{Input, TopicChoice};
+use crate::meter::Meter;
 
 /// What to fit, and to what.
 #[derive(Clone, Debug)]
@@ -26,6 +27,10 @@ pub struct Request {
     pub input: Option<Input>,
     /// For bags whose topics' types and names do not say what they hold.
     pub topics: Vec<TopicChoice>,
+    /// A motor's torque constant times its gear ratio. With it, a bag's efforts are amperes.
+    pub nm_per_amp: Option<f64>,
+    /// What is not compared, though the logs have it.
+    pub ignore: Vec<Meter>,
     /// The most of the logs that is fitted to. By default 600 s, or 80 s with forces.
     pub limit_s: Option<f64>,
     /// The components that the robot's file may name.
@@ -45,7 +50,15 @@ impl Request {
             fit: Vec::new(),
             input: None,
             topics: Vec::new(),
+            nm_per_amp: None,
+            ignore: Vec::new(),
             limit_s: None,
         }
+    }
+
+    /// Those that are read from the logs.
+    pub(crate) fn meters(&self) -> Vec<Meter> {
+        let is_wanted = |it: &Meter| self.fidelity.has_forces() && !self.ignore.contains(it);
+        Meter::ALL.into_iter().filter(is_wanted).collect()
     }
 }

@@ -6,13 +6,14 @@
 use headland_model::geometry::{DVec2, DVec3, wrapped_rad};
 
 use crate::log::{Sample, Segment};
+use crate::meter::Reading;
 use crate::numbers::median;
 use crate::trace::{Trace, from_start};
 
 /// Cauchy's loss halves the weight of a miss of this many standard deviations.
 const OUTLIER_SDS: f64 = 3.0;
-/// The model is never trusted beyond these, for position, yaw and wheel speed.
-const LEAST_NOISE: [f64; 3] = [1e-3, 5e-4, 1e-2];
+/// The model is never trusted beyond these, in each channel.
+const LEAST_NOISE: PerChannel = [1e-3, 5e-4, 1e-2, 5e-3, 5e-3, 5e-3];
 const ALIGNING_ROUNDS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,9 +21,31 @@ pub(crate) enum Channel {
     Position,
     Yaw,
     Wheels,
+    /// These are shares of what the log's meter usually reads.
+    Torque,
+    Current,
+    Power,
 }
 
-/// The log less the model. A yaw has only the first number.
+type PerChannel = [f64; Channel::ALL.len()];
+
+impl Channel {
+    pub(crate) const ALL: [Channel; 6] = [
+        Channel::Position,
+        Channel::Yaw,
+        Channel::Wheels,
+        Channel::Torque,
+        Channel::Current,
+        Channel::Power,
+    ];
+
+    /// Its misses have only the first number.
+    fn is_scalar(self) -> bool {
+        matches!(self, Channel::Yaw | Channel::Power)
+    }
+}
+
+/// The log less the model.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Miss {
     pub(crate) channel: Channel,
@@ -31,17 +54,16 @@ pub(crate) struct Miss {
 
 /// The standard deviation of each channel.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Noise([f64; 3]);
+pub(crate) struct Noise(PerChannel);
 
 impl Noise {
     /// Before anything is known.
-    pub(crate) const WIDE: Noise = Noise([0.3, 0.3, 1.0]);
+    pub(crate) const WIDE: Noise = Noise([0.3, 0.3, 1.0, 1.0, 1.0, 1.0]);
 
     /// From the median miss, as if the misses were normal.
     pub(crate) fn of(misses: &[Vec<Miss>]) -> Noise {
-        let channels =
-            [(Channel::Position, 1.1774), (Channel::Yaw, 0.6745), (Channel::Wheels, 1.1774)];
-        Noise(channels.map(|(channel, median_sds)| {
+        Noise(Channel::ALL.map(|channel| {
+            let median_sds = if channel.is_scalar() { 0.6745 } else { 1.1774 };
             let own = misses.iter().flatten().filter(|it| it.channel == channel);
             (median(own.map(|it| it.by.length())) / median_sds).max(LEAST_NOISE[channel as usize])
         }))
@@ -67,9 +89,8 @@ impl Noise {
         let weights = || {
             misses.iter().flatten().filter(|it| it.channel == channel).map(|&it| self.weight(it))
         };
-        let bend = |weight: f64| {
-            weight * if channel == Channel::Yaw { 2.0 * weight - 1.0 } else { weight }
-        };
+        let bend =
+            |weight: f64| weight * if channel.is_scalar() { 2.0 * weight - 1.0 } else { weight };
         (weights().map(bend).sum::<f64>() / weights().sum::<f64>()).max(0.3)
     }
 
@@ -112,9 +133,14 @@ impl Noise {
             let count = if misses.len() > 1 { misses.len() } else { 0 };
             misses.into_iter().take(count).map(move |miss| Miss { channel, by: miss - centre })
         };
+        let metered = |it: &Reading| Miss {
+            channel: [Channel::Torque, Channel::Current, Channel::Power][it.meter as usize],
+            by: (it.logged - it.own) / it.level,
+        };
         about(Channel::Yaw, yaws, yaw)
             .chain(about(Channel::Position, positions, position))
             .chain(about(Channel::Wheels, trace.wheel_misses_radps.clone(), DVec2::ZERO))
+            .chain(trace.readings.iter().map(metered))
             .collect()
     }
 }
@@ -123,10 +149,4 @@ impl Segment<'_> {
     pub(crate) fn path(&self) -> Vec<DVec3> {
         from_start(self.poses.iter().map(|it| it.at_m.extend(it.yaw_rad)))
     }
-}
-
-/// How far apart two paths end, in position and in yaw.
-pub(crate) fn end_errors(logged: &[DVec3], own: &[DVec3]) -> [f64; 2] {
-    let miss = logged[logged.len() - 1] - own[own.len() - 1];
-    [miss.truncate().length(), wrapped_rad(miss.z).abs()]
 }

@@ -2,11 +2,15 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::{Calibration, Input, Score};
+use crate::{Calibration, Input, MEASURES, Score};
 
 impl Score {
     fn json(self) -> Value {
-        json!({"position_error_m": self.position_error_m, "yaw_error_rad": self.yaw_error_rad})
+        MEASURES
+            .iter()
+            .zip(self.errors())
+            .filter_map(|(it, error)| Some((it.key, error?)))
+            .collect()
     }
 }
 
@@ -55,13 +59,10 @@ impl Calibration {
             self.input.noun()
         ));
         lines.push(format!("{:24}{:>12}{:>12}", "median error", "before", "after"));
-        let (before, after) = (self.before, self.after);
-        for (name, before, after) in [
-            ("position_error_m", before.position_error_m, after.position_error_m),
-            ("yaw_error_rad", before.yaw_error_rad, after.yaw_error_rad),
-        ] {
-            lines.push(format!("{name:24}{before:12.4}{after:12.4}"));
-        }
+        let errors = self.before.errors().into_iter().zip(self.after.errors());
+        lines.extend(MEASURES.iter().zip(errors).filter_map(|(it, (before, after))| {
+            Some(format!("{:24}{:12.4}{:12.4}", it.key, before?, after?))
+        }));
         lines.push(format!("\n{:24}{:>12}{:>12}{:>12}", "parameter", "before", "after", "sd"));
         for it in &self.fitted {
             let note = it.leans_on.map_or(String::new(), |name| format!("  depends on {name}"));

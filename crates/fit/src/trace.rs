@@ -2,6 +2,8 @@
 
 use headland_model::geometry::{DVec2, DVec3};
 
+use crate::meter::Reading;
+
 /// What the model did in a segment, from where it began.
 #[derive(Clone, Debug)]
 pub(crate) struct Trace {
@@ -9,6 +11,8 @@ pub(crate) struct Trace {
     pub(crate) poses: Vec<DVec3>,
     /// The log's wheel speeds less the model's, where commands drive it.
     pub(crate) wheel_misses_radps: Vec<DVec2>,
+    /// Its torques, currents and power beside the log's.
+    pub(crate) readings: Vec<Reading>,
     /// A command was beyond the robot's limits.
     pub(crate) was_clamped: bool,
 }
@@ -19,7 +23,14 @@ impl Trace {
         let poses = self.poses.iter().zip(&from.poses).zip(&to.poses);
         let wheels = self.wheel_misses_radps.iter().zip(&from.wheel_misses_radps);
         let wheels = wheels.zip(&to.wheel_misses_radps);
+        let readings = self.readings.iter().zip(&from.readings).zip(&to.readings);
         Trace {
+            readings: readings
+                .map(|((it, from), to)| Reading {
+                    own: it.own + (to.own - from.own) * share,
+                    ..*it
+                })
+                .collect(),
             poses: poses.map(|((own, from), to)| own + (to - from) * share).collect(),
             wheel_misses_radps: wheels.map(|((own, from), to)| own + (to - from) * share).collect(),
             was_clamped: self.was_clamped,

@@ -18,22 +18,26 @@ use headland_model::time::seconds;
 use headland_model::world::{Geodetic, World};
 use headland_physics::{Target, Twist, Vehicle};
 
-use super::roles::{self, TopicChoice};
+use super::roles;
 use super::rows::command;
-use super::samples::{Log, Sample, Take};
+use super::samples::{Log, Sample, Take, survey};
+use crate::Request;
+use crate::meter::Meter;
 use crate::numbers::median;
 use crate::sides::sides;
 
 /// A fix is paired with an orientation that is at most this much older.
 const PAIRING_S: f64 = 0.05;
 
-pub(super) fn read(path: &Path, instance: &RobotInstance, given: &[TopicChoice]) -> Result<Log> {
+pub(super) fn read(path: &Path, instance: &RobotInstance, request: &Request) -> Result<Log> {
     let fail = |cause: String| Error::new(path, cause);
     let mut reader = Reader::open(path).map_err(|error| match error {
         headland_bag::Error::File { path, cause } => Error::new(&path, cause),
         other => fail(other.to_string()),
     })?;
-    let topics = roles::cast(&reader, given).map_err(fail)?;
+    let meters = request.meters();
+    let topics =
+        roles::cast(&reader, &request.topics, meters.contains(&Meter::Power)).map_err(fail)?;
 
     let mut gatherer = Gatherer::new(instance);
     let mut unreadable = 0;
@@ -50,8 +54,11 @@ pub(super) fn read(path: &Path, instance: &RobotInstance, given: &[TopicChoice])
         warnings.push(fail(format!("{unreadable} messages cannot be read")).to_string());
     }
     let has_compass = topics.iter().any(|(role, _)| *role == roles::IMU.role);
-    let take = gatherer.finish().map_err(|cause| fail(cause.into()))?;
-    Ok(Log { path: path.into(), takes: vec![take], sources: topics, has_compass, warnings })
+    let effort = if request.nm_per_amp.is_some() { Meter::Current } else { Meter::Torque };
+    let effort = Some(effort).filter(|it| meters.contains(it));
+    let mut takes = vec![gatherer.finish(effort).map_err(|cause| fail(cause.into()))?];
+    survey(&mut takes);
+    Ok(Log { path: path.into(), takes, sources: topics, has_compass, warnings })
 }
 
 /// A driven joint: its name, its side (0 is left) and 1 if it turns forward or -1 if backward.
@@ -83,6 +90,9 @@ struct Gatherer {
     last_rad: HashMap<String, f64>,
     /// Some angle has gone past a whole turn, so they do not wrap.
     counts_turns: bool,
+    /// The sum on each side, positive forward.
+    efforts: Vec<(f64, DVec2)>,
+    powers_w: Vec<(f64, DVec2)>,
 }
 
 impl Gatherer {
@@ -135,6 +145,11 @@ impl Gatherer {
             }
             Message::NavSatFix(fix) => return self.locate(time_s, fix),
             Message::JointState(joints) => return self.count(time_s, joints),
+            Message::BatteryState(it) => {
+                // The current is negative while the battery discharges.
+                let power_w = finite(-f64::from(it.voltage) * f64::from(it.current));
+                return self.powers_w.extend(power_w.map(|it| (time_s, DVec2::X * it)));
+            }
             Message::DriveCommand(it) => command(
                 finite(it.speed_mps),
                 finite(it.yaw_rate_radps),
@@ -174,7 +189,7 @@ impl Gatherer {
         };
         let knows_any = self.steers || joints.name.iter().any(|name| own(name).is_some());
         let (mut angles, mut speeds, mut counts) = (DVec2::ZERO, DVec2::ZERO, DVec2::ZERO);
-        let mut unwrapped = DVec2::ZERO;
+        let (mut unwrapped, mut efforts) = (DVec2::ZERO, DVec2::ZERO);
         for (index, name) in joints.name.iter().enumerate() {
             let Some((side, sign)) = (if knows_any { own(name) } else { by_word(name) }) else {
                 continue;
@@ -191,15 +206,18 @@ impl Gatherer {
             angles[side] += sign * angle;
             unwrapped[side] += sign * nearest;
             speeds[side] += sign * joints.velocity.get(index).unwrap_or(&f64::NAN);
+            efforts[side] += sign * joints.effort.get(index).unwrap_or(&f64::NAN);
             counts[side] += 1.0;
         }
         if counts.min_element() > 0.0 {
             self.joints.push((time_s, angles / counts, speeds / counts));
             self.unwrapped_rad.push(unwrapped / counts);
+            self.efforts.extend((efforts.length() < 1e9).then_some((time_s, efforts)));
         }
     }
 
-    fn finish(mut self) -> std::result::Result<Take, &'static str> {
+    /// `effort` is the meter that the joints' efforts are, if they are wanted.
+    fn finish(mut self, effort: Option<Meter>) -> std::result::Result<Take, &'static str> {
         const RESTARTS: &str =
             "its stamps run back by over a second, as after a reset: split it there";
         in_order(&mut self.attitudes, |it| it.0).ok_or(RESTARTS)?;
@@ -217,6 +235,11 @@ impl Gatherer {
         in_order(&mut self.joints, |it| it.0).ok_or(RESTARTS)?;
         in_order(&mut self.take.commands, |it| it.0).ok_or(RESTARTS)?;
         (self.take.wheels_radps, self.take.counting_period_s) = wheel_speeds(&self.joints);
+        for (meter, mut samples) in [(effort, self.efforts), (Some(Meter::Power), self.powers_w)] {
+            let Some(meter) = meter else { continue };
+            in_order(&mut samples, |it| it.0).ok_or(RESTARTS)?;
+            self.take.meters[meter as usize].samples = samples;
+        }
         if self.has_reports {
             let periods_s = self.take.commands.array_windows().map(|[a, b]| b.0 - a.0);
             self.take.report_period_s = median(periods_s);

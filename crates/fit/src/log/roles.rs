@@ -33,6 +33,10 @@ pub(super) const IMU: Rule = Rule {
     usual: &["*/imu/data"],
     admits: |topic| !mentions(topic, &["raw"]),
 };
+const BATTERY: Rule = Rule {
+    usual: &["*/sensors/battery", "*/battery_state"],
+    ..Rule::by_type("battery", &[msg::BatteryState::TYPE_NAME])
+};
 
 /// `ROLE=TOPIC`, or `ROLE=none`.
 #[derive(Clone, Debug)]
@@ -42,7 +46,7 @@ impl FromStr for TopicChoice {
     type Err = ChoiceError;
 
     fn from_str(text: &str) -> Result<TopicChoice, ChoiceError> {
-        Choice::parse(text, [POSE, JOINTS, COMMAND, GNSS, IMU].iter()).map(TopicChoice)
+        Choice::parse(text, [POSE, JOINTS, COMMAND, GNSS, IMU, BATTERY].iter()).map(TopicChoice)
     }
 }
 
@@ -50,6 +54,7 @@ impl FromStr for TopicChoice {
 pub(super) fn cast(
     reader: &Reader,
     given: &[TopicChoice],
+    wants_battery: bool,
 ) -> Result<Vec<(&'static str, String)>, String> {
     let choices: Vec<&Choice> = given.iter().map(|it| &it.0).collect();
     let pick = |rule: Rule| -> Result<_, String> {
@@ -66,5 +71,6 @@ pub(super) fn cast(
              wheels' own, nor both a NavSatFix and an Imu; name one with --topic pose=NAME"
             .into());
     }
-    Ok([pose, pick(JOINTS)?, pick(COMMAND)?, gnss, imu].into_iter().flatten().collect())
+    let battery = if wants_battery { pick(BATTERY)? } else { None };
+    Ok([pose, pick(JOINTS)?, pick(COMMAND)?, gnss, imu, battery].into_iter().flatten().collect())
 }

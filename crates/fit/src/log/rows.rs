@@ -1,39 +1,26 @@
 //! A log from the rows of a CSV file.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 use std::path::Path;
 
-use headland_formats::table::{self, MAX_TITLE_LINES, Table, plain};
+use headland_formats::table::{self, MAX_TITLE_LINES, Table};
 use headland_formats::{Error, Result, quoted};
 use headland_model::geometry::{DVec2, wrapped_rad};
 use headland_physics::{Target, Twist};
 
-use super::samples::{Log, MAX_GAP_S, Sample, Take};
+use super::columns::{COLUMNS, NEEDED, Places, is_known};
+use super::samples::{Log, MAX_GAP_S, Sample, Take, survey};
+use crate::meter::{Meter, Readings};
 use crate::numbers::median;
 
-/// A column's names, the usual one first, each with its unit in SI; and the most that it can hold.
-type Column = (&'static [(&'static str, f64)], f64);
-
-const COLUMNS: [Column; 9] = [
-    (&[("time_s", 1.0), ("time_ms", 1e-3), ("time_ns", 1e-9)], 1e11),
-    (&[("x_m", 1.0)], 1e8),
-    (&[("y_m", 1.0)], 1e8),
-    (&[("yaw_rad", 1.0), ("yaw_deg", PI / 180.0)], 1e6),
-    (&[("left_wheel_radps", 1.0), ("left_wheel_rpm", TAU / 60.0)], 1e3),
-    (&[("right_wheel_radps", 1.0), ("right_wheel_rpm", TAU / 60.0)], 1e3),
-    (&[("speed_mps", 1.0), ("cmd_speed_mps", 1.0)], 1e3),
-    (&[("yaw_rate_radps", 1.0), ("cmd_yaw_rate_radps", 1.0)], 1e3),
-    (&[("steering_angle_rad", 1.0), ("cmd_steering_angle_rad", 1.0)], 1e3),
-];
 /// No robot spends half of its turning faster than this.
 const MAX_YAW_RATE_RADPS: f64 = 6.0;
 const MAX_LINES: usize = 10_000_000;
 const MAX_LINE_MIB: usize = 1;
 /// Cells that say that there is no sample.
 const BLANKS: [&str; 7] = ["", "nan", "na", "n/a", "null", "none", "-"];
-const SEGMENT: &str = "segment";
-const NEEDED: &str = "a log needs `time_s`, `x_m`, `y_m` and `yaw_rad`, and either `left_wheel_radps` \
-    and `right_wheel_radps`, or `speed_mps` with `yaw_rate_radps` or `steering_angle_rad`";
+const METERED: &str = "a log may have `left_torque_nm` with `right_torque_nm`, `left_current_a` with \
+    `right_current_a`, and `power_w` or `voltage_v` with `current_a`";
 
 struct Row {
     line: usize,
@@ -42,22 +29,6 @@ struct Row {
     time_s: f64,
     /// In the order of [`COLUMNS`].
     values: [Option<f64>; COLUMNS.len()],
-}
-
-fn unit(column: &Column, name: &str) -> Option<f64> {
-    let name = plain(name);
-    column.0.iter().find(|(known, _)| plain(known) == name).map(|&(_, unit)| unit)
-}
-
-fn is_known(name: &str) -> bool {
-    plain(name) == SEGMENT || COLUMNS.iter().any(|column| unit(column, name).is_some())
-}
-
-pub(super) fn has_header(text: &str, path: &Path) -> bool {
-    Table::under_header(text, path, is_known).is_some_and(|table| {
-        let has = |column| table.names().iter().any(|name| unit(column, name).is_some());
-        has(&COLUMNS[0]) && COLUMNS[3..].iter().any(has)
-    })
 }
 
 fn check_size(text: &str, path: &Path) -> Result<()> {
@@ -91,32 +62,11 @@ fn value(
     Err(row.error_in(place, cause))
 }
 
-pub(super) fn parse(text: &str, path: &Path) -> Result<Log> {
+pub(super) fn parse(text: &str, path: &Path, meters: &[Meter]) -> Result<Log> {
     check_size(text, path)?;
     let none = format!("has no line of column names among its first {MAX_TITLE_LINES}: {NEEDED}");
     let table = Table::under_header(text, path, is_known).ok_or_else(|| Error::new(path, none))?;
-    let find = |label: &str, unit: &dyn Fn(&str) -> Option<f64>| {
-        let mut found =
-            table.names().iter().enumerate().filter_map(|(index, name)| Some((index, unit(name)?)));
-        match (found.next(), found.next()) {
-            (Some((first, _)), Some((second, _))) => Err(table.header_error(format!(
-                "columns {} and {} are both `{label}`",
-                first + 1,
-                second + 1
-            ))),
-            (found, _) => Ok(found),
-        }
-    };
-    let places = COLUMNS.iter().map(|column| find(column.0[0].0, &|name| unit(column, name)));
-    let places: Vec<Option<(usize, f64)>> = places.collect::<Result<_>>()?;
-    let segment = find(SEGMENT, &|name| (plain(name) == SEGMENT).then_some(1.0))?;
-    let has = |column: usize| places[column].is_some();
-    let commands = has(6) && (has(7) || has(8));
-    let wanted = if commands && !has(4) && !has(5) { 0..4 } else { 0..6 };
-    if let Some(column) = wanted.into_iter().find(|&column| !has(column)) {
-        return Err(table
-            .header_error(format!("there is no column `{}`: {NEEDED}", COLUMNS[column].0[0].0)));
-    }
+    let Places { places, segment, unread } = Places::of(&table, meters)?;
 
     let mut read: Vec<usize> = places.iter().flatten().map(|it| it.0).collect();
     let mark = table.decimal_mark(&read)?;
@@ -136,7 +86,13 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Log> {
         rows.push(Row { line: row.line, segment: changes, time_s, values });
         Ok(true)
     })?;
-    gather(rows, path)
+    let mut log = gather(rows, path)?;
+    log.warnings.extend(unread.iter().map(|name| {
+        table
+            .header_error(format!("the column {} is not read: {METERED}", quoted(name)))
+            .to_string()
+    }));
+    Ok(log)
 }
 
 fn gather(mut rows: Vec<Row>, path: &Path) -> Result<Log> {
@@ -165,7 +121,7 @@ fn gather(mut rows: Vec<Row>, path: &Path) -> Result<Log> {
             takes.push(Take::default());
         }
         let take = takes.last_mut().expect("the first row starts a take");
-        let (time_s, [_, x_m, y_m, yaw_rad, left, right, speed_mps, yaw_rate, angle]) =
+        let (time_s, [_, x_m, y_m, yaw_rad, left, right, speed_mps, yaw_rate, angle, metered @ ..]) =
             (row.time_s, row.values);
         let is_new = |last_s: Option<f64>| last_s.is_none_or(|last_s| last_s < time_s);
         match (x_m, y_m, yaw_rad) {
@@ -183,9 +139,17 @@ fn gather(mut rows: Vec<Row>, path: &Path) -> Result<Log> {
         {
             take.wheels_radps.push((time_s, speeds.into()));
         }
+        let [left_nm, right_nm, left_a, right_a, voltage_v, current_a, power_w] = metered;
+        let power_w = power_w.or(voltage_v.zip(current_a).map(|(v, a)| v * a));
+        let pairs = [left_nm.zip(right_nm), left_a.zip(right_a), power_w.zip(Some(0.0))];
+        for (Readings { samples, .. }, pair) in take.meters.iter_mut().zip(pairs) {
+            let pair = pair.filter(|_| is_new(samples.last().map(|it| it.0)));
+            samples.extend(pair.map(|it| (time_s, it.into())));
+        }
         take.commands.extend(command(speed_mps, yaw_rate, angle).map(|target| (time_s, target)));
         last = Some(row);
     }
+    survey(&mut takes);
     let turns =
         takes.iter().flat_map(|take| take.poses.windows(2)).filter(|it| it[0].frame == it[1].frame);
     let rates_radps = turns

@@ -7,6 +7,7 @@ use headland_model::geometry::DVec2;
 use headland_physics::Target;
 use serde_json::{Value, json};
 
+use crate::meter::{Meter, Readings};
 use crate::numbers::{median, rounded};
 
 /// Samples farther apart than this leave a hole, which no segment spans.
@@ -40,6 +41,14 @@ pub(crate) struct Take {
     pub(crate) commands: Vec<(f64, Target)>,
     /// How often the command in force is reported. 0 where each is logged as it is given.
     pub(crate) report_period_s: f64,
+    /// In the order of [`Meter::ALL`].
+    pub(crate) meters: [Readings; Meter::ALL.len()],
+}
+
+impl Take {
+    pub(crate) fn has_meters(&self) -> bool {
+        self.meters.iter().any(|it| !it.samples.is_empty())
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -114,6 +123,10 @@ impl Log {
         })
     }
 
+    pub(crate) fn reads(&self, meter: Meter) -> bool {
+        self.takes.iter().any(|take| !take.meters[meter as usize].samples.is_empty())
+    }
+
     /// In order, with no sample in two of them.
     pub(crate) fn segments(&self, input: Input) -> Vec<Segment<'_>> {
         let joins = |a: &Sample, b: &Sample| a.frame == b.frame && b.time_s - a.time_s <= MAX_GAP_S;
@@ -172,8 +185,26 @@ impl Log {
             "repeated_poses": count(repeats),
             "wheel_speeds": count(|take| take.wheels_radps.len()),
             "commands": count(|take| take.commands.len()),
+            "torques": count(|take| take.meters[Meter::Torque as usize].samples.len()),
+            "currents": count(|take| take.meters[Meter::Current as usize].samples.len()),
+            "powers": count(|take| take.meters[Meter::Power as usize].samples.len()),
             "segments": segments.len(),
             "duration_s": rounded(segments.iter().map(Segment::duration_s).sum(), 6),
         })
+    }
+}
+
+/// Sums up each meter of a log. One that never changes, as where a driver only fills the field,
+/// is left out.
+pub(super) fn survey(takes: &mut [Take]) {
+    for meter in 0..Meter::ALL.len() {
+        let values = || takes.iter().flat_map(|it| &it.meters[meter].samples).map(|it| it.1);
+        let (low, high) =
+            (values().fold(DVec2::MAX, DVec2::min), values().fold(DVec2::MIN, DVec2::max));
+        let level = values().map(DVec2::length).sum::<f64>() / values().count().max(1) as f64;
+        for own in takes.iter_mut().map(|it| &mut it.meters[meter]) {
+            own.samples.retain(|_| low != high);
+            (own.level, own.is_unsigned) = (level, (low * high).min_element() >= 0.0);
+        }
     }
 }

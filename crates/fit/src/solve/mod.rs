@@ -25,6 +25,8 @@ const SETTLED: (f64, f64) = (0.3, 2e-4);
 /// Only this share of a nudge's effect is measured, so that it stays within the noise, where the
 /// robust alignment is linear.
 const SLIVER: f64 = 1e-3;
+/// In refining, slopes are taken this far to either side, and farther along what the data say little about.
+const REACHES: [f64; 2] = [0.3, 1.0];
 const DAMPINGS: [f64; 4] = [0.0, 0.01, 0.3, 5.0];
 
 type Matrix = DMatrix<f64>;
@@ -142,7 +144,9 @@ impl Solver<'_> {
     fn descend(&self, point: &mut Point, free: &[usize], slopes: &mut Slopes) -> bool {
         for _ in 0..self.iterations {
             self.reweigh(point);
-            for (&unknown, slope) in free.iter().zip(self.slopes(point, free, Grade::Rough)) {
+            for (&unknown, slope) in
+                free.iter().zip(self.slopes(point, free, Grade::Rough, self.nudge))
+            {
                 slopes[unknown] = slope;
             }
             let (shares, cost) = (point.shares(slopes, false), point.cost());
@@ -170,9 +174,9 @@ impl Solver<'_> {
     }
 
     /// `grade` is that of the point's traces.
-    fn slopes(&self, point: &Point, unknowns: &[usize], grade: Grade) -> Slopes {
+    fn slopes(&self, point: &Point, unknowns: &[usize], grade: Grade, nudge: f64) -> Slopes {
         let slope = |&unknown: &usize| {
-            let nudged = [self.nudge, -self.nudge].into_iter().find_map(|nudge| {
+            let nudged = [nudge, -nudge].into_iter().find_map(|nudge| {
                 let mut offsets = point.offsets.clone();
                 offsets[unknown] += nudge;
                 let [low, high] = self.bounds[unknown];
@@ -243,11 +247,13 @@ impl Solver<'_> {
             .then(|| self.problem.replay(&point.offsets, Grade::Thinned))
             .flatten();
         let Some(traces) = thinned else { return Matrix::zeros(all.len(), all.len()) };
+        // As wide as the slopes that count, or jitter would pass for noise.
+        let nudge = if self.needs_refining { 2.0 * REACHES[0] } else { self.nudge };
         // Both are aligned by plain means, so that they differ by their inputs alone.
         let plain = |traces: Vec<Trace>, grade: Grade| {
             let (offsets, noise) = (point.offsets.clone(), Noise::WIDE);
             let misses = self.problem.misses(&traces, noise);
-            self.slopes(&Point { misses, offsets, traces, noise }, &all, grade)
+            self.slopes(&Point { misses, offsets, traces, noise }, &all, grade, nudge)
         };
         let (mut changes, whole) =
             (plain(traces, Grade::Thinned), plain(point.traces.clone(), Grade::Rough));
@@ -264,9 +270,8 @@ impl Point {
 
     /// With `is_exact` the information is the loss's curvature, and else the bound on it that makes steps safe.
     fn shares(&self, slopes: &Slopes, is_exact: bool) -> Vec<Share> {
-        let channels = [Channel::Position, Channel::Yaw, Channel::Wheels];
-        let curvatures =
-            channels.map(|it| if is_exact { self.noise.curvature(&self.misses, it) } else { 1.0 });
+        let curvatures = Channel::ALL
+            .map(|it| if is_exact { self.noise.curvature(&self.misses, it) } else { 1.0 });
         let (count, mut index) = (slopes.len(), 0);
         let share = |misses: &Vec<Miss>| {
             let mut share =

@@ -7,11 +7,9 @@
 use headland_model::geometry::DVec2;
 use rayon::prelude::*;
 
-use super::{LINEAR_STEP, Matrix, Point, Slopes, Solver, Vector, among, information};
+use super::{LINEAR_STEP, Matrix, Point, REACHES, Slopes, Solver, Vector, among, information};
 use crate::replay::Grade;
 
-/// Slopes are taken this far to either side, and farther along what the data say little about.
-const REACHES: [f64; 2] = [0.3, 1.0];
 /// They say little where jitter is over this share of the information.
 const JITTER_SHARE: f64 = 0.1;
 /// A shorter step needs no replay.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glamx::{DVec2, DVec3};
-use headland_fit::{Calibration, Comparison, Score};
+use headland_fit::{Calibration, Comparison, MEASURES, Score};
 use serde_json::json;
 
 use super::kit::{self, Axis, Html, Plot, Section, figure, label, legend, line, rounded, table};
@@ -12,13 +12,11 @@ const STYLE: &str = "
 .paths { display: grid; grid-template-columns: repeat(auto-fill, minmax(250px, 1fr)); gap: 12px; }
 .paths figcaption { font-size: 12.5px; }
 .dots { fill: none; stroke: var(--ink); stroke-width: 4; stroke-linecap: round; opacity: .7; }
-.numbers :is(th, td:first-child code) { white-space: nowrap; }
+.numbers td:first-child code { white-space: nowrap; }
 .numbers :is(th, td):nth-child(n+2):not(:last-child) { text-align: right; }
 ";
 /// The label and the colour of the model before and after.
 const MODELS: [(&str, &str); 2] = [("before", "c1"), ("after", "c0")];
-/// The title and the unit of each error.
-const ERRORS: [(&str, &str); 2] = [("Position error", "m"), ("Yaw error", "rad")];
 const SHOWN_SEGMENTS: usize = 12;
 
 /// The page that `headland calibrate` writes beside a robot's file.
@@ -33,7 +31,7 @@ pub fn calibration_page(found: &Calibration) -> String {
         Section::new(
             "errors",
             "Errors",
-            "The share of the scored segments that end within each error. Farther left is better.",
+            "The share of the scored segments that are within each error. Farther left is better.",
             errors(found),
         ),
         Section::new(
@@ -46,29 +44,24 @@ pub fn calibration_page(found: &Calibration) -> String {
     let ((links, sections), (robot, fidelity)) = (Section::laid_out(&sections), found.subject());
     let robot = Path::new(robot).file_name().unwrap_or_default().to_string_lossy();
     let tile = |(kind, when): (usize, usize)| {
-        let ((title, unit), (label, colour)) = (ERRORS[kind], MODELS[when]);
-        let value = rounded(both([found.before, found.after][when])[kind], 3);
+        let (measure, (label, colour)) = (MEASURES[kind], MODELS[when]);
+        let value = shown([found.before, found.after][when], kind);
         let swatch = html!(r#"<i class="swatch {}"></i>"#, colour);
-        kit::tile(&format!("{title} {label}"), swatch, &value, unit)
+        kit::tile(&format!("{} error {label}", measure.title), swatch, &value, measure.unit)
     };
     let main = html!(
-        r#"<header><h1>Calibration of {}</h1><p class="note">At {} fidelity, driven by the {}. Fitted to {} segments of the logs' first halves. The errors are medians at the ends of the {} segments of their second halves.</p>{}{}</header>{}<footer>Made by Headland {}.</footer>"#,
+        r#"<header><h1>Calibration of {}</h1><p class="note">At {} fidelity, driven by the {}. Fitted to {} segments of the logs' first halves. The errors are medians over the {} segments of their second halves.</p>{}{}</header>{}<footer>Made by Headland {}.</footer>"#,
         robot,
         json!(fidelity).as_str().unwrap_or_default(),
         found.input.noun(),
         found.fitted_segments,
         found.comparisons.len(),
-        kit::tiles([(0, 0), (0, 1), (1, 0), (1, 1)].map(tile)),
+        kit::tiles(kinds(found).flat_map(|kind| [(kind, 0), (kind, 1)]).map(tile)),
         kit::warnings(&found.warnings),
         sections,
         env!("CARGO_PKG_VERSION"),
     );
     kit::document(&robot, "calibration", STYLE, links, main)
-}
-
-/// In the order of [`ERRORS`].
-fn both(score: Score) -> [f64; 2] {
-    [score.position_error_m, score.yaw_error_rad]
 }
 
 fn parameters(found: &Calibration) -> Html {
@@ -84,21 +77,34 @@ fn parameters(found: &Calibration) -> Html {
     table("numbers", &["Parameter", "Before", "After", "sd", ""], fitted.chain(kept).collect())
 }
 
+/// The places in [`MEASURES`] of the errors that the logs have.
+fn kinds(found: &Calibration) -> impl Iterator<Item = usize> {
+    (0..MEASURES.len()).filter(|&kind| found.after.errors()[kind].is_some())
+}
+
+fn shown(score: Score, kind: usize) -> String {
+    score.errors()[kind].map_or("–".into(), |it| rounded(it, 3))
+}
+
 fn errors(found: &Calibration) -> Html {
     let logs = found.logs.iter().enumerate().map(|(index, log)| {
-        let [before, after] = found.scores_of(index).map(both);
-        let cells = [before[0], after[0], before[1], after[1]].map(|it| rounded(it, 3));
+        let scores = found.scores_of(index);
+        let cells: Vec<_> =
+            kinds(found).flat_map(|kind| scores.map(|it| shown(it, kind))).collect();
         let topics = log.sources.iter().map(|(role, name)| html!("{} ", kit::fact(role, name)));
         row(&log.name(), &cells, topics.collect())
     });
-    let headings = ["Log", "Position before, m", "After", "Yaw before, rad", "After", ""];
-    let charts = kit::charts([0, 1].map(|kind| distribution(&found.comparisons, kind)));
+    let pairs = kinds(found).map(|kind| MEASURES[kind]);
+    let pairs = pairs.flat_map(|it| [format!("{} before, {}", it.title, it.unit), "After".into()]);
+    let headings: Vec<_> = ["Log".into()].into_iter().chain(pairs).chain([String::new()]).collect();
+    let charts = kit::charts(kinds(found).map(|kind| distribution(&found.comparisons, kind)));
     html!("{}{}", charts, table("numbers", &headings, logs.collect()))
 }
 
 fn distribution(comparisons: &[Comparison], kind: usize) -> Html {
     let sorted = [0, 1].map(|when| {
-        let mut errors: Vec<f64> = comparisons.iter().map(|it| it.end_errors(when)[kind]).collect();
+        let mut errors: Vec<f64> =
+            comparisons.iter().filter_map(|it| it.errors(when)[kind]).collect();
         errors.sort_by(f64::total_cmp);
         errors
     });
@@ -113,12 +119,12 @@ fn distribution(comparisons: &[Comparison], kind: usize) -> Html {
         let start = plot.place(x.share(errors[0]).min(1.0), 0.0);
         line(&format!("line {colour}"), [start].into_iter().chain(points))
     });
-    let (title, unit) = ERRORS[kind];
+    let (title, unit) = (&format!("{} error", MEASURES[kind].title), MEASURES[kind].unit);
     figure(title, unit, html!("{}{}", plot.draw(title, ticks.chain(curves)), legend(MODELS)))
 }
 
 fn paths(found: &Calibration) -> Html {
-    let error_m = |it: &Comparison| it.end_errors(1)[0];
+    let error_m = |it: &Comparison| it.errors(1)[0].unwrap_or(0.0);
     let mut ranked: Vec<_> = found.comparisons.iter().collect();
     ranked.sort_by(|a, b| error_m(a).total_cmp(&error_m(b)));
     let count = SHOWN_SEGMENTS.min(ranked.len());
