@@ -28,14 +28,16 @@ def start(context: LaunchContext) -> list[Action]:
     if overrides:
         own["set"] = ParameterValue(overrides, value_type=List[str])  # noqa: UP006
     files = [given["twin_parameters"]] if given["twin_parameters"] else []
+    simulates = given["simulate"].lower() in ("true", "1")
+    # A real driver has its effort from the motor's current. The file may say otherwise.
+    usual = [] if simulates else [{"effort": "motor"}]
     twin = Node(
         package="headland",
         executable="twin_node",
         namespace=given.get("namespace") or None,
-        parameters=[*files, own],
+        parameters=[*usual, *files, own],
         output="screen",
     )
-    simulates = given["simulate"].lower() in ("true", "1")
     return [twin, IncludeLaunchDescription(SIM)] if simulates else [twin]
 
 

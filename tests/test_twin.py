@@ -38,11 +38,13 @@ def test_the_twin_finds_the_sand_forecasts_on_it_warns_and_never_commands(client
         client.pass_time(0.2, driving)
     ground, path = named(client.latest("/twin/ground")), client.latest("/twin/path")
     forecast = named(client.latest("/twin/forecast"))
-    # The simulator's own ledger has 0.105 on the loam, and 0.204 on the sand.
-    assert ground["rolling_resistance"].value == pytest.approx(0.204, abs=0.03)
+    # The simulator's own ledger has 0.056 on the loam, and 0.227 on the sand.
+    assert ground["rolling_resistance"].value == pytest.approx(0.227, abs=0.03)
     assert ground["kphi_kn"].observed
+    assert ground["electronics_w"].sd < 25, "it stays at 28 unless the battery is heard"
     assert forecast["stuck_risk"].value < 0.2
-    assert forecast["distance_m"].value == pytest.approx(4, abs=0.3)
+    # It slips 14 % there.
+    assert forecast["distance_m"].value == pytest.approx(3.45, abs=0.3)
 
     end = path.poses[-1]
     assert nanos(end.header.stamp) - nanos(path.header.stamp) == 5 * 10**9
@@ -51,12 +53,12 @@ def test_the_twin_finds_the_sand_forecasts_on_it_warns_and_never_commands(client
     truths = reversed(client.received[TRUTH])
     truth = next(it for it in truths if nanos(it.header.stamp) <= nanos(end.header.stamp))
     true, foreseen = truth.pose.pose.position, end.pose.position
-    # A twin that keeps its loam is 0.5 m short.
+    # A twin that keeps its loam is 0.4 m off.
     assert math.hypot(true.x - foreseen.x, true.y - foreseen.y) < 0.25
 
     cloud = client.latest("/twin/map")
     cells = np.frombuffer(cloud.data, [(field.name, "<f4") for field in cloud.fields])
-    assert np.median(cells["rolling_resistance"][cells["x"] > 2]) == pytest.approx(0.204, abs=0.03)
+    assert np.median(cells["rolling_resistance"][cells["x"] > 2]) == pytest.approx(0.227, abs=0.03)
     assert "disagree" not in twin.output()
 
     assert client.call(InjectFault, "inject_fault", kind="dead_motor").success
@@ -76,7 +78,8 @@ def test_the_twin_finds_the_sand_forecasts_on_it_warns_and_never_commands(client
 def test_beside_a_real_robot_the_launch_file_starts_no_simulator():
     plan = Plan("twin.launch.py", simulate="false", scenario="polibot", topics="drivers")
     assert list(plan.nodes) == ["twin_node"]
-    assert plan.nodes["twin_node"].given() == {"options": "polibot", "set": ["topics=drivers"]}
+    given = plan.nodes["twin_node"].given()
+    assert given == {"effort": "motor", "options": "polibot", "set": ["topics=drivers"]}
 
 
 @pytest.mark.parametrize(
@@ -84,6 +87,7 @@ def test_beside_a_real_robot_the_launch_file_starts_no_simulator():
     [
         ({"horizon": 3.0}, "the nearest is horizon_s"),
         ({"horizon_s": 0}, "parameter horizon_s: must be from 1 to 30"),
+        ({"effort": "amperes"}, "parameter effort: must be `joint` or `motor`"),
         ({"soil": "rigid"}, "must start from a soft soil"),
         ({"options": "fleet"}, "needs a scenario with one robot"),
     ],

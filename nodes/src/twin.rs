@@ -13,7 +13,7 @@ use headland_model::bounds::positive;
 use headland_model::scenario::Model;
 use headland_model::settings::TwistType;
 use headland_session::{BadInput, Registry, Scenario, Topic, command_topics};
-use headland_twin::{Settings, Status, Twin};
+use headland_twin::{Effort, Settings, Status, Twin};
 use r2r::QosProfile;
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +59,8 @@ struct Options {
     #[serde(deserialize_with = "horizon")]
     horizon_s: f64,
     adapt: bool,
+    /// `joint` or `motor`. Empty for the one that `effort_scale` suggests.
+    effort: String,
     #[serde(deserialize_with = "positive")]
     effort_scale: f64,
     /// Accepted because launch files give it to every node.
@@ -67,7 +69,7 @@ struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        let Settings { adapts, effort_scale } = Settings::default();
+        let Settings { adapts, effort_scale, .. } = Settings::default();
         Options {
             options: "polibot".into(),
             set: Vec::new(),
@@ -75,6 +77,7 @@ impl Default for Options {
             soil: String::new(),
             horizon_s: 5.0,
             adapt: adapts,
+            effort: String::new(),
             effort_scale,
             use_sim_time: false,
         }
@@ -82,6 +85,21 @@ impl Default for Options {
 }
 
 impl Options {
+    fn settings(&self) -> Result<Settings, BadInput> {
+        let effort = match self.effort.as_str() {
+            "joint" => Effort::Joint,
+            "motor" => Effort::Motor,
+            // Only a current needs a scale.
+            "" if self.effort_scale == 1.0 => Effort::Joint,
+            "" => Effort::Motor,
+            other => {
+                let cause = format!("parameter effort: must be `joint` or `motor`, not `{other}`");
+                return Err(BadInput::new(cause));
+            }
+        };
+        Ok(Settings { adapts: self.adapt, effort, effort_scale: self.effort_scale })
+    }
+
     fn model(&self, ros: &Ros, registry: &Registry) -> Result<Model> {
         let load = |soil: &str| {
             let keys = [("topics", self.topics.as_str()), ("world.terrain.soil", soil)];
@@ -129,8 +147,7 @@ impl Node {
         let values = flat(&options);
         check_known(&given, &values)?;
         let model = options.model(ros, registry)?;
-        let settings = Settings { adapts: options.adapt, effort_scale: options.effort_scale };
-        let twin = Twin::new(&model, 0, settings).map_err(BadInput::new)?;
+        let twin = Twin::new(&model, 0, options.settings()?).map_err(BadInput::new)?;
 
         // Best effort hears any driver.
         let qos = QosProfile::default().best_effort().keep_last(BACKLOG);
@@ -139,7 +156,7 @@ impl Node {
                 |(it, kind): (String, _)| Subscription::new(&mut ros.node, &it, kind, qos.clone());
             topics.into_iter().map(one).collect::<Result<Vec<_>>>()
         };
-        let sensors = [usual::JOINTS, usual::IMU, usual::VELOCITY, usual::FIX];
+        let sensors = [usual::JOINTS, usual::IMU, usual::VELOCITY, usual::FIX, usual::BATTERY];
         let sensors = subscribe(sensors.map(|it| it.named(model.settings.topics)).into())?;
         let mut commands = vec![("controls/command".to_owned(), msg::DriveCommand::TYPE_NAME)];
         let mut wishes = Vec::new();

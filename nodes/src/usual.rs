@@ -20,6 +20,8 @@ pub(crate) const IMU: Usual = Usual("sensors/imu/data", "imu/data", msg::Imu::TY
 pub(crate) const FIX: Usual = Usual("sensors/gnss/fix", "gps/fix", msg::NavSatFix::TYPE_NAME);
 pub(crate) const VELOCITY: Usual =
     Usual("sensors/gnss/velocity", "gps/vel", msg::TwistStamped::TYPE_NAME);
+pub(crate) const BATTERY: Usual =
+    Usual("sensors/battery", "battery_state", msg::BatteryState::TYPE_NAME);
 pub(crate) const POINTS: Usual =
     Usual("sensors/lidar/points", "velodyne_points", msg::PointCloud2::TYPE_NAME);
 pub(crate) const SCAN: Usual = Usual("sensors/lidar/scan", "scan", msg::LaserScan::TYPE_NAME);

@@ -1,12 +1,15 @@
 //! The next seconds of the current command.
 
+use glamx::DVec4;
 use headland_model::geometry::{DVec2, DVec3, Pose};
 use headland_model::id::LinkId;
 use headland_model::time::{NANOS_PER_SECOND, Nanos, seconds};
-use headland_physics::Target;
+use headland_physics::{Replica, Target};
 
-use crate::stretch::{STEP, times, tread_m};
-use headland_physics::Replica;
+use crate::belief::{Belief, RADIUS, RECKONED, SMALL, SOIL, Slopes, Unknowns, column, unit};
+use crate::spending::{Meter, Spending};
+use crate::step::{STEP, times};
+use crate::stretch::{WORK_SD, tread_m};
 
 const PATH_PERIOD: Nanos = NANOS_PER_SECOND / 10;
 /// A robot is stuck if in the last second it makes less than this share of the way that it is
@@ -24,11 +27,11 @@ const BISECTIONS: usize = 3;
 pub struct Forecast {
     /// The base in the map's frame, from the time of the estimate on.
     pub path: Vec<(Nanos, Pose)>,
-    /// Of the path's end, from the soil's uncertainty alone.
+    /// Of the path's end from its start, if the ground goes on as it is.
     pub position_sd_m: f64,
     /// From the battery, the electronics included.
     pub energy_j: f64,
-    /// Likewise from the soil's uncertainty alone.
+    /// Likewise if the ground goes on as it is.
     pub energy_sd_j: f64,
     /// The probability of being stuck by the end.
     pub stuck_risk: f64,
@@ -36,8 +39,22 @@ pub struct Forecast {
 
 struct Trip {
     path: Vec<(Nanos, Pose)>,
-    energy_j: f64,
+    drawn_j: f64,
+    spending: Spending,
     is_stuck: bool,
+}
+
+impl Trip {
+    /// The way from start to end, and the energy, of a robot with these unknowns.
+    fn figures(&self, unknowns: &Unknowns) -> DVec4 {
+        let drawn_j = |it: &Unknowns| self.spending.metered_j(Meter::Battery, it, 0.0);
+        let energy_j = self.drawn_j + drawn_j(unknowns) - drawn_j(&Unknowns::zeros());
+        self.way_m(self.path[self.path.len() - 1].1, unknowns).extend(energy_j)
+    }
+
+    fn way_m(&self, to: Pose, unknowns: &Unknowns) -> DVec3 {
+        (to.translation - self.path[0].1.translation) * (1.0 + unknowns[RADIUS])
+    }
 }
 
 /// The controllers of a replica, at their own rate.
@@ -66,36 +83,37 @@ impl Ticker {
         }
     }
 
-    /// `worse(z)` is the replica on soil that is worse by z standard deviations. The risk is that of
-    /// the z at which it begins to be stuck: the first-order reliability method.
+    /// `on` gives the replica on the soil of some unknowns. The path starts at the origin.
     pub(crate) fn forecast(
         self,
         span: [Nanos; 2],
         command: impl Fn(Nanos) -> Target,
-        worse: impl Fn(f64) -> Replica,
+        belief: &Belief,
+        on: impl Fn(&Unknowns) -> Replica,
     ) -> Forecast {
-        let trip = |sds: f64| self.trip(worse(sds), span, &command);
-        let likely = trip(0.0);
-        let edge_sds = if likely.is_stuck { -REACH_SDS } else { REACH_SDS };
-        let edge = trip(edge_sds);
-        let stuck_risk = if edge.is_stuck == likely.is_stuck {
-            f64::from(likely.is_stuck)
-        } else {
-            let (mut alike, mut unlike) = (0.0, edge_sds);
-            for _ in 0..BISECTIONS {
-                let middle = f64::midpoint(alike, unlike);
-                *if trip(middle).is_stuck == likely.is_stuck { &mut alike } else { &mut unlike } =
-                    middle;
-            }
-            beyond(alike.midpoint(unlike))
+        let (mean, trip) = (belief.mean, |it: Unknowns| self.trip(on(&it), span, &command));
+        let likely = trip(mean);
+        let (figures, mut slopes) = (likely.figures(&mean), Slopes::zeros());
+        for unknown in SOIL {
+            let nudge = belief.nudge(unknown, mean[unknown]);
+            let nudged = trip(mean + unit(unknown) * nudge).figures(&mean);
+            slopes.set_column(unknown, &column((nudged - figures) / nudge));
+        }
+        for unknown in RECKONED {
+            let nudged = likely.figures(&(mean + unit(unknown) * SMALL));
+            slopes.set_column(unknown, &column((nudged - figures) / SMALL));
+        }
+        let sds = DVec4::from(belief.sds(&slopes));
+        let placed = |&(time, pose): &(Nanos, Pose)| {
+            (time, Pose::from_parts(likely.way_m(pose, &mean), pose.rotation))
         };
-        let end_m = |it: &Trip| it.path.last().map_or(DVec3::ZERO, |(_, pose)| pose.translation);
+        let is_stuck = |sds: f64| trip(mean + belief.worsening() * sds).is_stuck;
         Forecast {
-            position_sd_m: end_m(&edge).distance(end_m(&likely)) / REACH_SDS,
-            energy_sd_j: (edge.energy_j - likely.energy_j).abs() / REACH_SDS,
-            energy_j: likely.energy_j,
-            path: likely.path,
-            stuck_risk,
+            path: likely.path.iter().map(placed).collect(),
+            position_sd_m: sds.truncate().length(),
+            energy_j: figures.w,
+            energy_sd_j: sds.w.hypot(WORK_SD * figures.w),
+            stuck_risk: risk(likely.is_stuck, is_stuck),
         }
     }
 
@@ -105,10 +123,11 @@ impl Ticker {
         [from, to]: [Nanos; 2],
         command: impl Fn(Nanos) -> Target,
     ) -> Trip {
-        let drawn_j = replica.charge().drawn_j;
+        let (drawn_j, mut spending) = (replica.charge().drawn_j, Spending::new(&replica));
         let (mut path, mut made) = (vec![(from, replica.pose())], DVec3::ZERO);
         let judged = STUCK_SPAN.min(to - from);
         self.drive(&mut replica, [from, to], &command, |it, time| {
+            spending.add(it, seconds(STEP));
             if (time - from) % PATH_PERIOD == 0 || time >= to {
                 path.push((time, it.pose()));
             }
@@ -126,11 +145,26 @@ impl Ticker {
         let progress = (made * metres).dot(wanted * metres) / (wanted * metres).length_squared();
         Trip {
             path,
-            energy_j: replica.charge().drawn_j - drawn_j,
+            drawn_j: replica.charge().drawn_j - drawn_j,
+            spending,
             is_stuck: tread_m(wanted, gauge_m) > CREEP_MPS
                 && progress < STUCK_SHARE * seconds(judged),
         }
     }
+}
+
+/// `is_stuck(z)` is for soil that is worse by z standard deviations. The risk is that of the z at
+/// which the answer changes: the first-order reliability method.
+fn risk(is_likely: bool, is_stuck: impl Fn(f64) -> bool) -> f64 {
+    let (mut alike, mut unlike) = (0.0, if is_likely { -REACH_SDS } else { REACH_SDS });
+    if is_stuck(unlike) == is_likely {
+        return f64::from(is_likely);
+    }
+    for _ in 0..BISECTIONS {
+        let middle = f64::midpoint(alike, unlike);
+        *if is_stuck(middle) == is_likely { &mut alike } else { &mut unlike } = middle;
+    }
+    beyond(alike.midpoint(unlike))
 }
 
 /// The share of a normal distribution beyond this many standard deviations, to within 0.0002

@@ -5,14 +5,19 @@
 //! [`Twin::update`] is the place to start.
 
 mod belief;
+mod fit;
 mod forecast;
 mod output;
 mod recent;
+mod spending;
 mod status;
+mod step;
 mod stretch;
+mod supply;
 mod tape;
 mod twin;
 
 pub use forecast::Forecast;
 pub use status::{Disagreement, Status};
+pub use tape::Effort;
 pub use twin::{Settings, Twin, Unsuited};

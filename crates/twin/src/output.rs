@@ -4,14 +4,80 @@ use std::collections::BTreeMap;
 
 use headland_messages::{self as msg, Estimate, Estimates, Header, PointCloud2, PointField};
 use headland_model::geometry::DVec3;
+use headland_model::soil::Soil;
 use headland_model::time::Nanos;
+use headland_physics::Replica;
 
 use crate::Forecast;
+use crate::belief::{Belief, ELECTRONICS, LOSSES, MASS, SHEAR_MODULUS, STIFFNESS, STRENGTH, unit};
 
 const CELL_M: f64 = 0.5;
+/// The robot feels neither Bekker's exponent nor how the strength is shared between cohesion and
+/// friction. That leaves kφ, the cohesion and tan φ in doubt by these shares, which are estimates.
+const ASSUMED_SD: [f64; 3] = [0.5, 1.0, 0.3];
 
-pub(crate) fn estimate(name: &str, value: f64, sd: f64, observed: bool) -> Estimate {
+fn estimate(name: &str, value: f64, sd: f64, observed: bool) -> Estimate {
     Estimate { name: name.into(), value, sd, observed }
+}
+
+/// `soil` is the replica's, and `footing` its slip, rolling resistance and sinkage with their `sd`s.
+/// `holds` is whether that soil explains what the robot did.
+pub(crate) fn ground_estimates(
+    belief: &Belief,
+    soil: &Soil,
+    footing: Option<[DVec3; 2]>,
+    holds: bool,
+) -> Vec<Estimate> {
+    let [values, sds] = footing.unwrap_or_default();
+    let parameter = |name, value: f64, sd: f64, unknowns: &[usize]| {
+        estimate(name, value, sd.abs(), holds && unknowns.iter().all(|&it| belief.is_observed(it)))
+    };
+    // The soil that bears a heavier robot as it does the replica is stiffer and stronger.
+    let mass = 1.0 + belief.mean[MASS];
+    let stress = |name, value: f64, assumed_sd: f64, unknowns: &[usize]| {
+        let gradient = unknowns.iter().fold(unit(MASS), |sum, &it| sum + unit(it) * mass);
+        parameter(
+            name,
+            value * mass,
+            value * belief.sd_along(&gradient).hypot(assumed_sd * mass),
+            unknowns,
+        )
+    };
+    let (tangent, modulus_m) = (soil.friction, soil.shear_modulus_m);
+    let angle_sd_rad =
+        belief.sd(STRENGTH).hypot(ASSUMED_SD[2]) * tangent / (1.0 + tangent * tangent);
+    vec![
+        estimate("slip", values.x, sds.x, footing.is_some()),
+        estimate("rolling_resistance", values.y, sds.y, holds),
+        estimate("sinkage_m", values.z, sds.z, holds),
+        stress("kphi_kn", soil.bekker.map_or(0.0, |it| it.kphi / 1e3), ASSUMED_SD[0], &[STIFFNESS]),
+        stress("cohesion_kpa", soil.cohesion_pa / 1e3, ASSUMED_SD[1], &[STIFFNESS, STRENGTH]),
+        parameter(
+            "friction_angle_deg",
+            tangent.atan().to_degrees(),
+            angle_sd_rad.to_degrees(),
+            &[STRENGTH],
+        ),
+        parameter(
+            "shear_modulus_m",
+            modulus_m,
+            modulus_m * belief.sd(SHEAR_MODULUS),
+            &[SHEAR_MODULUS],
+        ),
+    ]
+}
+
+/// `losses` are the replica's, over its weight.
+pub(crate) fn robot_estimates(belief: &Belief, replica: &Replica, losses: f64) -> [Estimate; 3] {
+    let assumed = [
+        ("running_losses", losses, LOSSES),
+        ("mass_kg", replica.mass_kg(), MASS),
+        ("electronics_w", replica.robot().battery.electronics_w, ELECTRONICS),
+    ];
+    assumed.map(|(name, value, unknown)| {
+        let (factor, sd) = (1.0 + belief.mean[unknown], belief.sd(unknown));
+        estimate(name, value * factor, value * sd, belief.is_observed(unknown))
+    })
 }
 
 impl Forecast {

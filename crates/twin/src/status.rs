@@ -9,7 +9,7 @@ pub enum Status {
     Waiting(String),
     /// What is lacking makes the estimates less certain.
     Agrees {
-        /// The joint states have no effort.
+        /// The joint states have no effort, and the battery gives no current.
         lacks_torque: bool,
         /// There was no fix.
         lacks_gnss: bool,
@@ -42,9 +42,9 @@ impl fmt::Display for Status {
             Status::Agrees { lacks_torque, lacks_gnss } => {
                 let note = match (lacks_torque, lacks_gnss) {
                     (false, false) => "",
-                    (true, false) => ", but the joint states have no effort",
+                    (true, false) => ", but there is no effort or battery current",
                     (false, true) => ", but there is no GNSS",
-                    (true, true) => ", but there is no GNSS and the joint states have no effort",
+                    (true, true) => ", but there is no GNSS, effort or battery current",
                 };
                 write!(out, "robot and twin agree{note}")
             }

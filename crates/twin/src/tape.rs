@@ -11,6 +11,8 @@ use headland_model::world::Geodetic;
 use headland_physics::{Target, Twist, Vehicle};
 
 use crate::recent::Recent;
+use crate::spending::{Meter, delivered_nm};
+use crate::supply::Supply;
 
 /// Encoders or an IMU that pause for longer than this start afresh.
 const GAP: Nanos = NANOS_PER_SECOND / 2;
@@ -22,6 +24,15 @@ const FIX_GAP: Nanos = 3 * NANOS_PER_SECOND;
 const MAX_READING: f64 = 1e6;
 /// Of a fix that states no covariance.
 const UNKNOWN_FIX_SD_M: f64 = 2.0;
+
+/// What the `effort` of the joint states is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// The torque at the joint, as a simulator or a torque sensor gives it.
+    Joint,
+    /// The motor's current, or the torque that follows from it. The drag and the gears' losses come off.
+    Motor,
+}
 
 /// A joint with a motor.
 #[derive(Clone, Debug)]
@@ -38,9 +49,11 @@ pub(crate) struct Turned {
     pub(crate) angles_rad: Vec<f64>,
     /// As reported, for encoders that give no speed.
     positions_rad: Vec<f64>,
-    pub(crate) work_j: f64,
+    work_j: f64,
     /// How many messages had no torque.
-    pub(crate) untorqued: f64,
+    untorqued: f64,
+    /// Some drivers fill in zeros.
+    has_had_effort: bool,
     /// Forward, to the left and round, if nothing slipped.
     pub(crate) odometry: DVec3,
 }
@@ -75,7 +88,8 @@ pub(crate) struct Tape {
     origin: Geodetic,
     world_from_enu: DQuat,
     timeout: Nanos,
-    effort_scale: f64,
+    effort: (Effort, f64),
+    pub(crate) supply: Supply,
     pub(crate) turned: Recent<Turned>,
     pub(crate) attitudes: Recent<Attitude>,
     fixes: Recent<Fix>,
@@ -93,7 +107,7 @@ impl Tape {
         model: &Model,
         instance: &RobotInstance,
         vehicle: &Vehicle,
-        effort_scale: f64,
+        effort: (Effort, f64),
     ) -> Tape {
         let (tree, wheels) = (&instance.robot.tree, &instance.robot.drive.wheels);
         let receiver = instance.sensor_of("gnss").and_then(|it| it.device.spec().cloned());
@@ -112,7 +126,8 @@ impl Tape {
             timeout: nanos(
                 instance.robot.drive.commands.timeout_s.unwrap_or(model.settings.commands.timeout),
             ),
-            effort_scale,
+            effort,
+            supply: Supply::default(),
             turned: Recent::default(),
             attitudes: Recent::default(),
             fixes: Recent::default(),
@@ -134,6 +149,7 @@ impl Tape {
             Message::Imu(imu) => self.orient(imu),
             Message::NavSatFix(fix) => self.locate(fix),
             Message::TwistStamped(velocity) => self.drift(velocity),
+            Message::BatteryState(battery) => self.supply.hear(battery, self.is_standing()),
             _ => {}
         }
     }
@@ -225,7 +241,17 @@ impl Tape {
             sums.angles_rad[index] += turn_rad;
             sums.positions_rad[index] = position_rad.unwrap_or(sums.angles_rad[index]);
             match read(&message.effort, index) {
-                Some(effort) => sums.work_j += effort * self.effort_scale * turn_rad,
+                Some(effort) => {
+                    let (drive, (kind, scale)) = (&vehicle.robot().drive, self.effort);
+                    let motor = if joint.steers { &drive.steering_motor } else { &drive.motor };
+                    let speed_radps = turn_rad / elapsed_s.max(1e-9);
+                    sums.has_had_effort |= effort != 0.0;
+                    sums.work_j += turn_rad
+                        * match kind {
+                            Effort::Joint => effort * scale,
+                            Effort::Motor => delivered_nm(motor, effort * scale, speed_radps),
+                        };
+                }
                 None => sums.untorqued += f64::from(!joint.steers),
             }
         }
@@ -234,6 +260,29 @@ impl Tape {
         sums.odometry += step.velocity_mps.extend(step.yaw_rate_radps);
         self.turned.push(time, sums);
         Some(())
+    }
+
+    /// The motors' work by the joint states' effort, or else all that the battery gave.
+    pub(crate) fn work_j(&self, from: Nanos, to: Nanos) -> Option<(Meter, f64)> {
+        let change = |of: fn(&Turned) -> f64| self.turned.at(to, of) - self.turned.at(from, of);
+        if !self.turned.last()?.1.has_had_effort || change(|it| it.untorqued) > 1e-9 {
+            return Some((Meter::Battery, self.supply.drawn_j(from, to)?));
+        }
+        let meter = if self.effort.0 == Effort::Joint { Meter::Joints } else { Meter::Motors };
+        Some((meter, change(|it| it.work_j)))
+    }
+
+    /// No motor has turned in the last second.
+    pub(crate) fn is_standing(&self) -> bool {
+        const STILL_RAD: f64 = 0.01;
+        self.turned.last().is_some_and(|(now, last)| {
+            let before_rad =
+                |index| self.turned.at(now - NANOS_PER_SECOND, |it| it.angles_rad[index]);
+            last.angles_rad
+                .iter()
+                .enumerate()
+                .all(|(index, it)| (it - before_rad(index)).abs() < STILL_RAD)
+        })
     }
 
     /// The motion that the motorised joints imply. Idle wheels are taken to roll with the others.
