@@ -87,10 +87,9 @@ pub fn tables() -> [Table; 2] {
         ["Pull", "Side force", "Sinkage"].into_iter().enumerate().fold(
             table,
             |table, (column, name)| {
-                let cell = |(own, other): (&(f64, [f64; 3]), &(f64, [f64; 3]))| {
-                    format!("{} ({})", percent(own.1[column]), percent(other.1[column]))
-                };
-                table.with(name, own.iter().zip(&other).map(cell))
+                let cell = |it: &(f64, [f64; 3])| percent(it.1[column]);
+                let cells = own.iter().map(cell).zip(other.iter().map(cell));
+                table.with(name, cells.map(|(own, other)| format!("{own} ({other})")))
             },
         )
     };

@@ -160,6 +160,10 @@ impl Lane {
 
     /// The forces on a quad, whose shear is kept for the next step.
     #[inline(always)]
+    #[expect(
+        clippy::manual_map,
+        reason = "a closure may not be inlined, and would then lose its SIMD"
+    )]
     fn tractions<S: Simd>(
         &mut self,
         run: &Run,
