@@ -141,6 +141,12 @@ def soil_maps(most):
     return world(terrain={"patches": [{"image": it, "soils": {"#000000": "snow"}} for it in maps]})
 
 
+def passes(most):
+    field = {"polygon_m": [[0, 0], [most + 1, 0], [0, most + 1]]}
+    pilot = {"coverage": {"width_m": 1, "overlap_m": 0}}
+    return scenario(world={"field": field}, robots=[{"pilot": pilot}])
+
+
 def scaled_objects(most):
     gltf(triangles=10**4, instances=1000)
     return world(objects=[{"mesh": "m.gltf", "scale": 2 + n} for n in range(most // 10**7 + 1)])
@@ -246,6 +252,10 @@ CASES = {
     "Cells of soft soil in the outlines of a robot's wheels or tracks": wide_wheels,
     "Soils of a world": soils,
     "Pixels in all of a world's soil maps": soil_maps,
+    "Corners of a field or a keep-out area": lambda n: world(
+        field={"polygon_m": [[0, 9], *([it / 100, it % 2] for it in range(n))]}
+    ),
+    "Passes across a field that is to be covered": passes,
     "Circles in `keep_out`": lambda n: world(
         rocks={"keep_out": [{"x_m": 0, "y_m": 0, "radius_m": 1}] * (n + 1)}
     ),

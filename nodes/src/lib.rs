@@ -15,7 +15,7 @@ mod twin;
 mod usual;
 
 pub use headland_session::Registry;
-pub use pilot::{obstacle_avoider, row_follower};
+pub use pilot::{obstacle_avoider, route_follower, row_follower};
 pub use recorder::recorder;
 pub use simulator::{cosim_node, native_node};
 pub use twin::twin_node;

@@ -7,18 +7,19 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use headland_autonomy::{Autopilot, COMMAND_PERIOD, Status};
+use headland_autonomy::{Autopilot, COMMAND_PERIOD, Course, Job, Lookout, Status};
 use headland_messages::{self as msg, Message};
-use headland_model::pilot::{ObstacleSource, Pilot};
+use headland_model::pilot::{Coverage, ObstacleSource, RouteFollowing, RowFollowing};
+use headland_model::robot::{Chassis, Turn};
 use headland_model::settings::{ObstacleMessage, Obstacles, TopicStyle};
 use headland_model::time::{NANOS_PER_SECOND, Nanos};
 use headland_model::world::{Geodetic, World};
-use headland_session::BadInput;
+use headland_session::{BadInput, Registry, Scenario};
 use r2r::QosProfile;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::parameters::{Parameters, check_known, flat, given, laid_over};
+use crate::parameters::{Parameters, Values, check_known, flat, given, laid_over};
 use crate::ros::{self, Ros};
 use crate::topics::Subscription;
 use crate::usual::{self, Usual};
@@ -29,15 +30,34 @@ const SPIN: Duration = Duration::from_millis(20);
 const ODOMETRY_TIMEOUT: Duration = Duration::from_secs(1);
 /// Time that runs back by more than this means that the simulation has started again.
 const RESTART: Nanos = NANOS_PER_SECOND;
+/// A lidar has the time of so many commands to be heard.
+const BLIND_COMMANDS: u64 = 60;
 
 /// The pilot that follows crop rows, as a node.
 pub fn row_follower() -> ExitCode {
-    ros::run("row_follower", |ros| Node::start(ros, Pilot::RowFollowing)?.run(ros))
+    let job = |it: RowFollowing| {
+        Job::Row(it, it.looks_ahead.then(|| (Chassis::default(), Lookout::LidarIfAny)))
+    };
+    ros::run("row_follower", |ros| Node::of_parameters(ros, job)?.run(ros))
 }
 
 /// The pilot that drives round obstacles to a goal, as a node.
 pub fn obstacle_avoider() -> ExitCode {
-    ros::run("obstacle_avoider", |ros| Node::start(ros, Pilot::ObstacleAvoidance)?.run(ros))
+    ros::run("obstacle_avoider", |ros| Node::of_parameters(ros, Job::Avoid)?.run(ros))
+}
+
+/// A scenario's `route` or `coverage` pilot, as a node.
+pub fn route_follower() -> ExitCode {
+    ros::run("route_follower", |ros| Node::of_scenario(ros)?.run(ros))
+}
+
+/// The parameters that name a scenario, as the simulator's do.
+#[derive(Serialize, Deserialize)]
+struct Naming {
+    options: String,
+    set: Vec<String>,
+    /// Accepted because launch files give it to every node.
+    use_sim_time: bool,
 }
 
 /// The parameters beside the pilot's settings. The first three mean what a scenario's keys do.
@@ -77,17 +97,22 @@ impl Default for Options {
 
 impl Options {
     /// The topics that a pilot reads, each with its type.
-    fn inputs(&self, pilot: &Pilot) -> Result<Vec<(String, &'static str)>, BadInput> {
+    fn inputs(&self, job: &Job) -> Result<Vec<(String, &'static str)>, BadInput> {
         let of =
             |topics: &[Usual]| topics.iter().map(|it| it.named(self.topics)).collect::<Vec<_>>();
         let mut inputs = of(&[usual::ODOMETRY, usual::IMU, usual::FIX]);
         let list = |type_name| vec![("scenario/obstacles".into(), type_name)];
-        inputs.extend(match pilot {
-            Pilot::RowFollowing(_) => of(&[usual::DEPTH_INFO, usual::DEPTH]),
-            Pilot::ObstacleAvoidance(settings) => match (settings.source, self.obstacles.message) {
-                (ObstacleSource::Lidar, _) | (ObstacleSource::Auto, ObstacleMessage::None) => {
-                    of(&[usual::POINTS, usual::SCAN])
-                }
+        let (camera, lidar) =
+            (of(&[usual::DEPTH_INFO, usual::DEPTH]), of(&[usual::POINTS, usual::SCAN]));
+        inputs.extend(match job {
+            Job::Row(_, Some(_)) => [camera, lidar].concat(),
+            Job::Row(_, None) | Job::Course(Course { lookout: Some(Lookout::Camera), .. }) => {
+                camera
+            }
+            Job::Course(Course { lookout: Some(_), .. }) => lidar,
+            Job::Course(_) => Vec::new(),
+            Job::Avoid(settings) => match (settings.source, self.obstacles.message) {
+                (ObstacleSource::Lidar, _) | (ObstacleSource::Auto, ObstacleMessage::None) => lidar,
                 (_, ObstacleMessage::Obstacles) => list(msg::Obstacles::TYPE_NAME),
                 (_, ObstacleMessage::Markers) => list(msg::MarkerArray::TYPE_NAME),
                 (ObstacleSource::Obstacles, ObstacleMessage::None) => {
@@ -112,10 +137,12 @@ struct Node {
     /// When odometry last came, unless the robot has been stopped for the want of it.
     heard: Option<Instant>,
     reported: Option<Status>,
+    /// How many it has sent.
+    commands: u64,
 }
 
 impl Node {
-    fn start<S>(ros: &mut Ros, pilot: fn(S) -> Pilot) -> Result<Self>
+    fn of_parameters<S>(ros: &mut Ros, job: fn(S) -> Job) -> Result<Self>
     where
         S: Default + Serialize + DeserializeOwned,
     {
@@ -125,13 +152,65 @@ impl Node {
         let mut values = flat(&options);
         values.extend(flat(&settings));
         check_known(&given, &values)?;
-        let pilot = pilot(settings);
+        Node::start(ros, &job(settings), options, values)
+    }
 
+    /// Of the scenario it takes what an operator knows: the robot, its start, the origin and the route or field.
+    fn of_scenario(ros: &mut Ros) -> Result<Self> {
+        let given = given(&ros.node)?;
+        let naming = laid_over(
+            &Naming { options: "route".into(), set: Vec::new(), use_sim_time: false },
+            "",
+            &given,
+        )?;
+        let values = flat(&naming);
+        check_known(&given, &values)?;
+        let model = Scenario::new(&naming.options, naming.set, &Registry::built_in()).load()?.model;
+        let refusal =
+            |cause: &dyn std::fmt::Display| BadInput::new(format!("{}: {cause}", naming.options));
+        let [instance] = &model.robots[..] else {
+            return Err(refusal(&"the node needs a scenario with one robot").into());
+        };
+        if instance.robot.drive.commands.turn != Turn::YawRate {
+            return Err(
+                refusal(&"the node sends a yaw rate: set `drive.commands.turn: yaw_rate`").into()
+            );
+        }
+        let (pilot, world) = (instance.pilot.as_ref(), &model.world);
+        let points_m =
+            instance.mission.route.iter().flat_map(|it| it.points_m()).map(|it| it.to_array());
+        let stated = RouteFollowing { points_m: points_m.collect(), ..Default::default() };
+        let course =
+            match (pilot.and_then(|it| it.spec::<Coverage>()), pilot.and_then(|it| it.spec())) {
+                (Some(settings), _) => Course::of_field(settings, instance, world),
+                (_, Some(settings)) => Course::of_route(settings, instance),
+                _ if instance.mission.route.is_some() => Course::of_route(&stated, instance),
+                _ => {
+                    return Err(refusal(
+                        &"its robot has no `route`, and no `route` or `coverage` pilot",
+                    )
+                    .into());
+                }
+            };
+        let course = course.map_err(|cause| refusal(&cause))?;
+        course.warnings.iter().for_each(|warning| ros.warn(warning));
+        let Geodetic { latitude_deg, longitude_deg, altitude_m } = world.origin;
+        let origin = Origin {
+            latitude_deg,
+            longitude_deg,
+            altitude_m,
+            heading_deg: world.heading_rad.to_degrees(),
+        };
+        let options = Options { topics: model.settings.topics, origin, ..Options::default() };
+        Node::start(ros, &Job::Course(course), options, values)
+    }
+
+    fn start(ros: &mut Ros, job: &Job, options: Options, values: Values) -> Result<Self> {
         let latched = QosProfile::default().reliable().transient_local().keep_last(100);
         let transforms = ("/tf_static".into(), msg::TfMessage::TYPE_NAME, latched);
         // Best effort hears any driver, and a lost sample does not hold up the ones after it.
         let qos = QosProfile::default().best_effort().keep_last(10);
-        let sensors = options.inputs(&pilot)?.into_iter().map(|(it, kind)| (it, kind, qos.clone()));
+        let sensors = options.inputs(job)?.into_iter().map(|(it, kind)| (it, kind, qos.clone()));
         let inputs = std::iter::once(transforms)
             .chain(sensors)
             .map(|(topic, kind, qos)| Subscription::new(&mut ros.node, &topic, kind, qos))
@@ -140,7 +219,7 @@ impl Node {
             ros.node.create_publisher_untyped("cmd_vel", msg::Twist::TYPE_NAME, qos.reliable())?;
         let Origin { latitude_deg, longitude_deg, altitude_m, heading_deg } = options.origin;
         let autopilot = Autopilot::new(
-            &pilot,
+            job,
             Geodetic { latitude_deg, longitude_deg, altitude_m },
             heading_deg.to_radians(),
         );
@@ -154,14 +233,26 @@ impl Node {
             next_command: 0,
             heard: None,
             reported: None,
+            commands: 0,
         })
     }
 
     fn run(mut self, ros: &mut Ros) -> Result<()> {
+        let mut has_warned = false;
         while ros.is_running() {
             let status = self.autopilot.status();
             if self.reported.replace(status) != Some(status) {
-                ros.info(&status.to_string());
+                if status.is_trouble() && self.now > 0 {
+                    ros.warn(&status.to_string())
+                } else {
+                    ros.info(&status.to_string())
+                }
+            }
+            if self.commands >= BLIND_COMMANDS
+                && !self.autopilot.looks_ahead()
+                && !std::mem::replace(&mut has_warned, true)
+            {
+                ros.warn("it has no lidar or camera to look ahead with, so it cannot stop for what is in its way");
             }
             ros.spin(SPIN);
             self.parameters.answer(&mut |_| Ok(()));
@@ -180,6 +271,7 @@ impl Node {
             } else if self.heard.is_some() && self.now >= self.next_command {
                 self.next_command = (self.now / COMMAND_PERIOD + 1) * COMMAND_PERIOD;
                 let twist = self.autopilot.command(self.now);
+                self.commands += 1;
                 self.send(twist)?;
             }
         }

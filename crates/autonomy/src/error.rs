@@ -1,4 +1,4 @@
-//! Why a pilot cannot go on from where another left off.
+//! Why a pilot cannot begin, or go on from where another left off.
 
 /// A change that a pilot cannot make on its way. Its words follow "the pilot".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,3 +16,8 @@ pub enum ResumeError {
     #[error("has already left the last of these `alleys`")]
     Alleys,
 }
+
+/// Why no course can be planned, and what to change.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct PlanError(pub(crate) String);

@@ -4,22 +4,32 @@
 //! in a ROS node, and cannot see the truth in either. All its state is plain data.
 
 mod avoid;
+mod course;
 mod error;
 mod frames;
+mod guard;
+mod headway;
 mod heard;
 mod localiser;
 mod row;
+mod sight;
 mod status;
 mod velocity;
 
 use headland_messages::{Message, Twist};
-use headland_model::pilot::Pilot;
-use headland_model::time::{Nanos, nanos};
+use headland_model::pilot::{ObstacleAvoidance, RowFollowing};
+use headland_model::robot::Chassis;
+use headland_model::time::{NANOS_PER_SECOND, Nanos, nanos, seconds};
 use headland_model::world::Geodetic;
 use serde::{Deserialize, Serialize};
 
 use avoid::Avoider;
-pub use error::ResumeError;
+pub use course::Course;
+use course::Driver;
+pub use error::{PlanError, ResumeError};
+use guard::Guard;
+pub use guard::Lookout;
+use headway::Headway;
 use localiser::Localiser;
 use row::Follower;
 pub use status::{Input, Status};
@@ -27,6 +37,19 @@ use velocity::Velocity;
 
 /// How often [`Autopilot::command`] should be called: at 20 Hz.
 pub const COMMAND_PERIOD: Nanos = 50_000_000;
+/// A course is driven by dead reckoning for this long after the last fix.
+const RECKONING: Nanos = 15 * NANOS_PER_SECOND;
+
+/// What a pilot is to do.
+#[derive(Clone, Debug)]
+pub enum Job {
+    /// Keep its distance from a row of plants, by a depth camera. With a lookout, it stops for what is in its way.
+    Row(RowFollowing, Option<(Chassis, Lookout)>),
+    /// Drive to a goal, round what is in its way.
+    Avoid(ObstacleAvoidance),
+    /// Drive a route, or the plan that covers a field.
+    Course(Course),
+}
 
 /// A pilot, with all that it has learnt. It takes messages and gives commands.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,21 +58,32 @@ pub struct Autopilot {
     task: Task,
     timeout: Nanos,
     status: Status,
+    #[serde(default)]
+    guard: Option<Guard>,
+    #[serde(default)]
+    headway: Headway,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Task {
     Row(Box<Follower>),
     Avoid(Box<Avoider>),
+    Course(Box<Driver>),
 }
 
 impl Autopilot {
     /// Goals and obstacles are measured from `datum`, with x turned by `heading_rad` from east.
-    pub fn new(pilot: &Pilot, datum: Geodetic, heading_rad: f64) -> Autopilot {
-        let (task, timeout_s) = match *pilot {
-            Pilot::RowFollowing(it) => (Task::Row(Follower::new(it).into()), it.sensor_timeout_s),
-            Pilot::ObstacleAvoidance(it) => {
-                (Task::Avoid(Avoider::new(it).into()), it.sensor_timeout_s)
+    pub fn new(job: &Job, datum: Geodetic, heading_rad: f64) -> Autopilot {
+        let (task, timeout_s, guard) = match *job {
+            Job::Row(it, lookout) => {
+                let guard =
+                    lookout.map(|(chassis, lookout)| Guard::new(chassis, lookout, it.speed_mps));
+                (Task::Row(Follower::new(it).into()), it.sensor_timeout_s, guard)
+            }
+            Job::Avoid(it) => (Task::Avoid(Avoider::new(it).into()), it.sensor_timeout_s, None),
+            Job::Course(ref it) => {
+                let guard = it.lookout.map(|lookout| Guard::new(it.chassis, lookout, it.speed_mps));
+                (Task::Course(Driver::new(it).into()), it.sensor_timeout_s, guard)
             }
         };
         Autopilot {
@@ -57,6 +91,8 @@ impl Autopilot {
             task,
             timeout: nanos(timeout_s),
             status: Status::Waiting(Input::Odometry),
+            guard,
+            headway: Headway::default(),
         }
     }
 
@@ -69,8 +105,11 @@ impl Autopilot {
                 true
             }
             (Task::Avoid(avoider), Task::Avoid(earlier)) => avoider.go_on_from(*earlier),
+            (Task::Course(driver), Task::Course(earlier)) => driver.go_on_from(*earlier),
             _ => false,
         };
+        self.guard.iter_mut().zip(earlier.guard).for_each(|(it, earlier)| it.go_on_from(earlier));
+        self.headway = earlier.headway;
         if is_same_task {
             self.status = earlier.status;
         }
@@ -85,6 +124,10 @@ impl Autopilot {
         match &mut self.task {
             Task::Row(follower) => follower.observe(now, message, &self.localiser),
             Task::Avoid(avoider) => avoider.observe(now, message, &self.localiser),
+            Task::Course(_) => {}
+        }
+        if let Some(guard) = &mut self.guard {
+            guard.observe([now - self.timeout, now], message, &self.localiser);
         }
     }
 
@@ -93,18 +136,53 @@ impl Autopilot {
         if self.arrived() {
             return Twist::default();
         }
-        let since = now.saturating_sub(self.timeout);
-        let decision = self.localiser.place(since).and_then(|place| match &mut self.task {
-            Task::Row(follower) => follower.decide(since, place),
-            Task::Avoid(avoider) => avoider.decide(now, since, place, &self.localiser),
-        });
         let (velocity, status) =
-            decision.unwrap_or_else(|input| (Velocity::default(), Status::Waiting(input)));
+            self.decide(now).unwrap_or_else(|input| (Velocity::default(), Status::Waiting(input)));
         self.status = status;
         Twist {
             linear: [velocity.speed_mps, 0.0, 0.0].into(),
             angular: [0.0, 0.0, velocity.yaw_rate_radps].into(),
         }
+    }
+
+    fn decide(&mut self, now: Nanos) -> Result<(Velocity, Status), Input> {
+        let (since, localiser) = (now.saturating_sub(self.timeout), &self.localiser);
+        let (place, world) = (localiser.place(since)?, localiser.world());
+        let in_world = world.map_or(place, |it| it.seen(place));
+        let reach_m = self.guard.as_ref().map_or(0.0, |it| it.reach_m);
+        let ((wish, status), way) = match &mut self.task {
+            Task::Row(follower) => (follower.decide(since, place)?, follower.way(place, reach_m)),
+            Task::Avoid(avoider) => (avoider.decide(now, since, place, localiser)?, Vec::new()),
+            Task::Course(driver) => {
+                let world =
+                    world.filter(|_| localiser.fix.since(now - RECKONING)).ok_or(Input::Gnss)?;
+                // What it learns while it stands would be wrong.
+                let period_s =
+                    if self.status == Status::Driving { seconds(COMMAND_PERIOD) } else { 0.0 };
+                let Some(wish) = driver.decide(in_world, period_s) else {
+                    return Ok((Velocity::default(), Status::Arrived));
+                };
+                (
+                    (wish, Status::Driving),
+                    driver.way(in_world, reach_m).into_iter().map(|it| world.placed(it)).collect(),
+                )
+            }
+        };
+        if let Some(guard) = self.guard.as_mut().filter(|_| wish != Velocity::default())
+            && guard.forbids([since, now], place, &way)?
+        {
+            return Ok((Velocity::default(), Status::Halted));
+        }
+        let velocity = self.headway.allow(wish, in_world, [now, COMMAND_PERIOD]);
+        Ok((
+            velocity,
+            if self.headway.is_stuck && status != Status::Arrived { Status::Stuck } else { status },
+        ))
+    }
+
+    /// Whether it will stop for something in its way.
+    pub fn looks_ahead(&self) -> bool {
+        matches!(self.task, Task::Avoid(_)) || self.guard.as_ref().is_some_and(Guard::is_watching)
     }
 
     /// As of the last command.

@@ -55,6 +55,28 @@ impl Place {
         DVec2::new(self.forward.dot(offset_m), self.forward.perp_dot(offset_m))
     }
 
+    /// At the end of an arc of this length, which turns by this angle.
+    pub(crate) fn after(&self, length_m: f64, turn_rad: f64) -> Place {
+        let half = DVec2::from_angle(turn_rad / 2.0);
+        let chord_m = if turn_rad == 0.0 { length_m } else { length_m * half.y / (turn_rad / 2.0) };
+        Place {
+            at_m: self.absolute(half * chord_m),
+            forward: self.forward.rotate(half).rotate(half),
+        }
+    }
+
+    /// Another place, as seen from this one.
+    pub(crate) fn seen(&self, other: Place) -> Place {
+        let forward =
+            DVec2::new(self.forward.dot(other.forward), self.forward.perp_dot(other.forward));
+        Place { at_m: self.relative(other.at_m), forward }
+    }
+
+    /// The inverse of [`Place::seen`].
+    pub(crate) fn placed(&self, other: Place) -> Place {
+        Place { at_m: self.absolute(other.at_m), forward: self.forward.rotate(other.forward) }
+    }
+
     /// The inverse of [`Place::relative`].
     pub(crate) fn absolute(&self, relative_m: DVec2) -> DVec2 {
         self.at_m + self.forward.rotate(relative_m)
@@ -72,6 +94,8 @@ pub(crate) struct Localiser {
     base: String,
     imu: Heard,
     odometry: Heard,
+    #[serde(default)]
+    pub(crate) fix: Heard,
     attitude: DQuat,
     /// The base's recent poses, oldest first, with no height.
     history: VecDeque<(Nanos, Pose)>,
@@ -101,6 +125,7 @@ impl Localiser {
             base: String::new(),
             imu: Heard::default(),
             odometry: Heard::default(),
+            fix: Heard::default(),
             attitude: DQuat::IDENTITY,
             history: VecDeque::new(),
             anchor: None,
@@ -121,7 +146,7 @@ impl Localiser {
             Message::TfMessage(transforms) => self.frames.add(transforms),
             Message::Imu(imu) => _ = self.orient(now, imu),
             Message::Odometry(odometry) => self.advance(now, odometry),
-            Message::NavSatFix(fix) => _ = self.correct(fix),
+            Message::NavSatFix(fix) if self.correct(fix).is_some() => self.fix = Heard(Some(now)),
             _ => {}
         }
     }

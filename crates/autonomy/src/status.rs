@@ -26,6 +26,10 @@ pub enum Status {
     Blocked,
     /// Standing at the goal, or at the end of the last alley.
     Arrived,
+    /// Standing until what is in its way has gone.
+    Halted,
+    /// The robot does not move as it is told to. It rests, and tries again.
+    Stuck,
 }
 
 /// What a pilot needs to hear.
@@ -41,6 +45,16 @@ pub enum Input {
     Camera,
     /// From the lidar or as a list.
     Obstacles,
+    /// A cloud or a scan.
+    Lidar,
+}
+
+impl Status {
+    /// Whether the robot is kept from its job.
+    pub fn is_trouble(self) -> bool {
+        use Status::*;
+        matches!(self, Waiting(_) | NoRow | Blocked | Halted | Stuck)
+    }
 }
 
 impl fmt::Display for Status {
@@ -54,6 +68,8 @@ impl fmt::Display for Status {
             Status::Driving => write!(out, "driving to the goal"),
             Status::Blocked => write!(out, "finding no way to the goal"),
             Status::Arrived => write!(out, "arrived"),
+            Status::Halted => write!(out, "waiting for something in its way"),
+            Status::Stuck => write!(out, "stuck: the robot does not move as it is told to"),
         }
     }
 }
@@ -66,6 +82,7 @@ impl fmt::Display for Input {
             Input::Gnss => "a GNSS fix and the antenna's static transform",
             Input::Camera => "depth images, their CameraInfo and their static transform",
             Input::Obstacles => "the lidar and its static transform, or a list of obstacles",
+            Input::Lidar => "the lidar and its static transform",
         })
     }
 }

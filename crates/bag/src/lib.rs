@@ -22,7 +22,7 @@ pub use disk::Compression;
 pub use draft::{Draft, DraftError};
 pub use error::{Error, NoSuchTopic};
 pub use fix::place_of;
-pub use metadata::{DROPPED_KEY, DURATION_KEY, STOPPED_KEY};
+pub use metadata::{AT_GOAL_KEY, DROPPED_KEY, DURATION_KEY, STOPPED_KEY};
 pub use read::files::is_bag;
 pub use read::{Reader, Record};
 pub use repair::{Repaired, repair};

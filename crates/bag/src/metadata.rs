@@ -14,6 +14,8 @@ use crate::error::{Error, InFile};
 pub const DROPPED_KEY: &str = "dropped_messages";
 /// The key under which a simulator says how long its run was to last.
 pub const DURATION_KEY: &str = "duration_s";
+/// In the custom data of a run that ends before that once its robots have arrived.
+pub const AT_GOAL_KEY: &str = "end_at_goal";
 /// The key under which it says why the run ended before that.
 pub const STOPPED_KEY: &str = "stopped_early";
 /// The one that a repair adds to a bag that it has changed.

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use headland_report::{Report, Requirement, Selection, TopicChoice};
-use headland_session::BadInput;
+use headland_report::{Report, Requirement, Selection, TopicChoice, Verdict};
+use headland_session::{BadInput, Case, Junit};
 
 use crate::output::{self};
 
@@ -26,6 +26,9 @@ pub(crate) struct Arguments {
     /// Exit with 1 unless every run meets this, such as 'row_offset_rms_m<0.1'
     #[arg(long = "require", value_name = "CONDITION")]
     requirements: Vec<Requirement>,
+    /// Write the verdicts to this file as JUnit XML, for CI
+    #[arg(long, value_name = "FILE", requires = "requirements")]
+    junit: Option<PathBuf>,
     /// Say which topic holds what, such as odometry=/odom or camera=none
     #[arg(long = "topic", value_name = "ROLE=TOPIC")]
     topics: Vec<TopicChoice>,
@@ -38,7 +41,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { bags, output, requirements, topics, robot, json } = arguments;
+    let Arguments { bags, output, requirements, junit, topics, robot, json } = arguments;
+    let junit = junit.as_deref().map(Junit::new).transpose()?;
     if let Some(output) = &output {
         let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
         let refusal = BadInput::new(format!("{} must end in .html", output.display()));
@@ -50,6 +54,14 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
         report.write_html(output)?;
         output::say(format!("Wrote {}", output.display()));
     }
+    let case = |it: &Verdict| Case {
+        group: it.run.clone(),
+        name: it.requirement.clone(),
+        failure: (!it.passed).then(|| it.to_string()),
+    };
+    junit.iter().try_for_each(|it| {
+        it.write("report", &report.verdicts().iter().map(case).collect::<Vec<_>>())
+    })?;
     let text = if json { format!("{:#}", report.json()) } else { report.text() };
     output::print(text)?;
     let failed = report.verdicts().iter().filter(|verdict| !verdict.passed);

@@ -4,11 +4,11 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use headland_model::time::{NANOS_PER_SECOND, Nanos, seconds};
 use headland_session::{
-    BagSink, Error, Event, MAX_THREADS, Mode, Options, Outlet, Payload, Session, default_threads,
-    qualified, stop_on_signal,
+    BadInput, BagSink, Error, Event, Junit, MAX_THREADS, Mode, Options, Outlet, Payload, Session,
+    default_threads, for_shell, qualified, stop_on_signal,
 };
 use headland_sim::{ObjectSummary, RobotSummary};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -21,6 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   headland run row_following --duration 20 --bag out/run
   headland run my_field.yaml --seed 7 --set world.terrain.soil=snow --json
+  headland run polibot --duration 2 --require 'collisions==0' --junit results.xml
   headland run cnrbot --view=8080 --paused";
 
 /// Simulate without ROS, as fast as possible
@@ -50,6 +51,12 @@ pub(crate) struct Arguments {
     /// Wait for the view's Play button
     #[arg(long, requires = "view")]
     paused: bool,
+    /// Exit with 1 unless every robot meets this, such as 'collisions==0'; it adds to the scenario's `require`
+    #[arg(long = "require", value_name = "CONDITION")]
+    requirements: Vec<String>,
+    /// Write the verdicts to this file as JUnit XML, for CI
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
     /// Time each stage of the step
     #[arg(long)]
     profile: bool,
@@ -71,6 +78,8 @@ struct Summary {
     /// The wall time of each stage of the step.
     #[serde(skip_serializing_if = "Option::is_none")]
     stages_s: Option<serde_json::Map<String, serde_json::Value>>,
+    /// It reached its end, and met every requirement.
+    passed: bool,
     /// Why the run ended early.
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
@@ -112,12 +121,21 @@ pub(crate) fn run(arguments: Arguments, registry: &Registry) -> Result<()> {
         threads,
         view,
         paused,
+        requirements,
+        junit,
         profile,
         json,
     } = arguments;
     let (loading, mut scenario) = (Instant::now(), scenario.of(registry));
     scenario.overrides.extend(duration.map(|duration| format!("duration_s={duration:?}")));
-    let loaded = scenario.load()?;
+    let junit = junit.as_deref().map(Junit::new).transpose()?;
+    let mut loaded = scenario.load()?;
+    for text in &requirements {
+        loaded
+            .model
+            .require(text)
+            .map_err(|cause| BadInput::new(format!("--require '{text}': {cause}")))?;
+    }
     output::warn(&loaded.warnings);
     let options = Options {
         mode: Mode::Batch,
@@ -153,6 +171,12 @@ pub(crate) fn run(arguments: Arguments, registry: &Registry) -> Result<()> {
     terminal.progress.finish_and_clear();
     let failure = outcome.as_ref().err().map(|error| format!("{error:#}"));
     let outcome = outcome.and(terminal.bag.map_or(Ok(()), |bag| Ok(bag.finish(failure)?)));
+    let error = outcome.as_ref().err().map(|error| format!("{error:#}"));
+    let mut ruling = session.ruling(error.clone());
+    let resumed = resume.iter().map(|it| ("resume", it.to_string_lossy().into_owned()));
+    let options = resumed.chain(requirements.into_iter().map(|it| ("require", it)));
+    ruling.replay.extend(options.map(|(name, value)| format!(" --{name} {}", for_shell(&value))));
+    let written = junit.map_or(Ok(()), |it| it.write(&scenario.name, &ruling.cases()));
 
     let counts = session.counts().map(|(topic, count)| (qualified("", &topic.name), count.into()));
     let summary = Summary {
@@ -171,10 +195,15 @@ pub(crate) fn run(arguments: Arguments, registry: &Registry) -> Result<()> {
                 .map(|(name, total)| (name.into(), total.as_secs_f64().into()))
                 .collect()
         }),
-        error: outcome.as_ref().err().map(|error| format!("{error:#}")),
+        passed: ruling.failure().is_none(),
+        error,
     };
     let text = if json { serde_json::to_string_pretty(&summary)? } else { summary.in_words() };
-    outcome.and(output::print(text))
+    let printed = output::print(text);
+    if let Some(failure) = ruling.failure().filter(|_| !ruling.verdicts.is_empty()) {
+        bail!("{}", failure.replace('\n', "\n       "));
+    }
+    outcome.and(printed).and(Ok(written?))
 }
 
 /// For a session without an end, Ctrl-C is the proper way to stop.
@@ -183,7 +212,7 @@ fn simulate(session: &mut Session, terminal: &mut Terminal, snapshot: Option<&Pa
     let saved = snapshot.map_or(Ok(()), |path| session.save(path));
     session.close(terminal).and(saved)?;
     let time_s = seconds(session.simulation().time());
-    ensure!(session.end().is_none() || session.is_at_end(), "interrupted at {time_s:.3} s");
+    ensure!(!session.is_unfinished(), "interrupted at {time_s:.3} s");
     Ok(())
 }
 
@@ -202,7 +231,13 @@ impl Summary {
             let time_s = time_s.as_f64().unwrap_or_default();
             format!("{name:>10} {time_s:7.3} s {:3.0} %", 100.0 * time_s / wall_time_s)
         });
-        [run].into_iter().chain(robots).chain(stages).collect::<Vec<_>>().join("\n")
+        let verdicts = self
+            .robots
+            .iter()
+            .flat_map(|it| &it.requirements)
+            .filter(|it| it.passed)
+            .map(ToString::to_string);
+        [run].into_iter().chain(robots).chain(verdicts).chain(stages).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -215,6 +250,17 @@ fn robot_in_words(robot: &RobotSummary) -> String {
     );
     let clearance = robot.least_clearance_m.map(|gap_m| format!("; least clearance: {gap_m:.2} m"));
     let goal = robot.time_to_goal_s.map(|time_s| format!("; at its goal after {time_s:.1} s"));
+    let figure =
+        |name: &str, words: fn(f64) -> String| robot.figures.get(name).map(|it| words(100.0 * it));
+    let astray = figure("cross_track_rms_m", |it| format!("; off its route by {it:.1} cm RMS"));
+    let covered = figure("coverage", |it| format!("; covered {it:.1} % of the field"));
     let mishaps = robot.mishaps.iter().map(|mishap| format!("; {mishap}"));
-    [drive].into_iter().chain(clearance).chain(goal).chain(mishaps).collect()
+    [drive]
+        .into_iter()
+        .chain(clearance)
+        .chain(astray)
+        .chain(covered)
+        .chain(goal)
+        .chain(mishaps)
+        .collect()
 }

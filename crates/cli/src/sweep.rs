@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, ensure};
-use headland_session::{BadInput, MAX_THREADS, default_threads, stop_on_signal};
+use headland_session::{
+    BadInput, Case, Junit, MAX_THREADS, default_threads, for_shell, stop_on_signal,
+};
 use headland_sweep::{Folder, Row, Shard, Status, Sweep, Worker, run_all};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -36,6 +38,9 @@ pub(crate) struct Arguments {
     /// Repeat only this run, and show how to give it to `headland run`
     #[arg(long, value_name = "N", conflicts_with_all = ["output", "shard"])]
     run: Option<u64>,
+    /// Write the verdict to this file as JUnit XML, for CI
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
@@ -44,13 +49,39 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments, registry: &Registry) -> Result<()> {
     let sweep = Sweep::read(&arguments.file, registry).map_err(BadInput::new)?;
     output::warn(sweep.warnings());
-    match &arguments.output {
-        Some(output) => run_many(&sweep, output, &arguments),
-        None => repeat(&sweep, arguments.run.unwrap_or_default(), &arguments),
-    }
+    let junit = arguments.junit.as_deref().map(Junit::new).transpose()?;
+    let mut unpassed = Vec::new();
+    let outcome = match &arguments.output {
+        Some(output) => run_many(&sweep, output, &arguments, &mut unpassed),
+        None => repeat(&sweep, arguments.run.unwrap_or_default(), &arguments, &mut unpassed),
+    };
+    // A sweep may allow some runs to fail, and those fail no build.
+    let case = |row: &Row| Case {
+        group: "runs".into(),
+        name: format!("run {}", row.run),
+        failure: Some(format!(
+            "{}\nTo replay it: {}",
+            row.cause,
+            command(&sweep, row, &arguments.file)
+        )),
+    };
+    let failure = outcome.as_ref().err().map(|error| format!("{error:#}"));
+    let runs = unpassed.iter().filter(|_| outcome.is_err()).map(case);
+    let cases: Vec<_> = [Case { group: "sweep".into(), name: "enough runs pass".into(), failure }]
+        .into_iter()
+        .chain(runs)
+        .collect();
+    let written = junit.map_or(Ok(()), |it| it.write(&arguments.file.to_string_lossy(), &cases));
+    outcome.and(Ok(written?))
 }
 
-fn run_many(sweep: &Sweep, output: &Path, arguments: &Arguments) -> Result<()> {
+/// `listed` gets the first runs that did not pass.
+fn run_many(
+    sweep: &Sweep,
+    output: &Path,
+    arguments: &Arguments,
+    listed: &mut Vec<Row>,
+) -> Result<()> {
     let mut folder = Folder::open(
         sweep,
         output,
@@ -73,6 +104,7 @@ fn run_many(sweep: &Sweep, output: &Path, arguments: &Arguments) -> Result<()> {
     progress.finish_and_clear();
 
     let summary = folder.conclude(sweep)?;
+    listed.clone_from(&summary.unpassed);
     output::warn(&summary.warnings);
     let [table, page] = ["results.csv", "report.html"].map(|name| output.join(name));
     let words = || format!("{summary}\nSee {} and {}", table.display(), page.display());
@@ -88,10 +120,11 @@ fn run_many(sweep: &Sweep, output: &Path, arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn repeat(sweep: &Sweep, run: u64, arguments: &Arguments) -> Result<()> {
+fn repeat(sweep: &Sweep, run: u64, arguments: &Arguments, listed: &mut Vec<Row>) -> Result<()> {
     let last = sweep.runs() - 1;
     ensure!(run <= last, BadInput::new(format!("the sweep's runs are numbered from 0 to {last}")));
     let row = Worker::new(sweep).run(sweep, run, &*stop_on_signal()?).context("interrupted")?;
+    listed.push(row.clone());
     show(&row, command(sweep, &row, &arguments.file), arguments.json)?;
     ensure!(row.status == Status::Passed || !sweep.needs_every_run(), "{}", row.cause);
     Ok(())
@@ -116,14 +149,7 @@ fn show(row: &Row, command: String, as_json: bool) -> Result<()> {
 
 /// For a shell. Paths in the overrides start from the sweep file's folder.
 fn command(sweep: &Sweep, row: &Row, file: &Path) -> String {
-    let quoted = |text: &str| {
-        let is_plain = text.chars().all(|it| it.is_ascii_alphanumeric() || "_.+-/=".contains(it));
-        if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
-    };
-    let scenario = sweep.scenario_of(row);
     let folder = file.parent().filter(|folder| *folder != "");
-    let start = folder.map(|folder| format!("cd {} && ", quoted(&folder.to_string_lossy())));
-    let options: String =
-        scenario.overrides.iter().map(|it| format!(" --set {}", quoted(it))).collect();
-    format!("{}headland run {}{options}", start.unwrap_or_default(), quoted(&scenario.name))
+    let start = folder.map(|folder| format!("cd {} && ", for_shell(&folder.to_string_lossy())));
+    start.unwrap_or_default() + &sweep.scenario_of(row).command()
 }

@@ -1,23 +1,26 @@
 //! The pilots of `headland_autonomy` as controllers. The same code runs in their nodes.
 
-use headland_autonomy::{Autopilot, COMMAND_PERIOD, Status};
+use headland_autonomy::{Autopilot, COMMAND_PERIOD, Course, Job, Lookout, Status};
 use headland_messages::Message;
 use headland_model::component::{Component, SpecError};
-use headland_model::pilot::{ObstacleAvoidance, ObstacleSource, Pilot, RowFollowing};
+use headland_model::mission::Goal;
+use headland_model::pilot::{
+    Coverage, ObstacleAvoidance, ObstacleSource, RouteFollowing, RowFollowing,
+};
 use headland_model::section::{Section, SectionError};
 use headland_model::settings::ObstacleMessage;
 use headland_model::time::{Nanos, seconds};
 use headland_sim::{Command, Controller, ControllerSetup, Progress};
 
-pub(crate) type RowFollower = Seated<RowFollowing>;
-pub(crate) type ObstacleAvoider = Seated<ObstacleAvoidance>;
+/// A pilot that says it is at its goal may truly be this much beyond its own tolerance.
+const GOAL_ALLOWANCE_M: f64 = 0.3;
 
-/// What the two differ in.
-pub(crate) trait Task: headland_model::component::Spec + Copy {
+/// What the pilots differ in.
+pub(crate) trait Task: headland_model::component::Spec {
     const KIND: &'static str;
 
     /// Says what it reads beside the IMU and the odometry, and fills in what an operator would.
-    fn brief(self, setup: &mut ControllerSetup) -> Result<Pilot, SpecError>;
+    fn brief(&self, setup: &mut ControllerSetup) -> Result<Job, SpecError>;
 }
 
 fn need(
@@ -29,25 +32,80 @@ fn need(
     setup.read_sensor(sensor, output).map_err(|_| format!("it needs {what}").into())
 }
 
+/// Reads what a pilot that is to look ahead does that with, or warns that it `lacks` it.
+fn look_ahead(
+    setup: &mut ControllerSetup,
+    lookout: Option<Lookout>,
+    lacks: &str,
+) -> Option<Lookout> {
+    let mut reads = |sensor, output| setup.read_sensor(sensor, output).is_ok();
+    let lookout = lookout.filter(|&it| match it {
+        Lookout::Camera => reads("camera", "depth") && reads("camera", "depth_info"),
+        _ => reads("lidar", "points") || reads("lidar", "scan"),
+    });
+    setup.warnings.extend(lookout.is_none().then(|| {
+        format!("its pilot cannot stop for what is in its way, as it has no {lacks}; add one, or set `looks_ahead: false`")
+    }));
+    lookout
+}
+
+fn brief_course(
+    mut course: Course,
+    looks_ahead: bool,
+    setup: &mut ControllerSetup,
+) -> Result<Job, SpecError> {
+    need(setup, "gnss", "fix", "a GNSS receiver")?;
+    if looks_ahead {
+        course.lookout =
+            look_ahead(setup, course.lookout, "lidar and no depth camera that looks forward");
+    }
+    setup.warnings.append(&mut course.warnings);
+    setup.mission.or_route(course.route.clone());
+    setup.mission.work = setup.mission.work.take().or(course.work.clone());
+    Ok(Job::Course(course))
+}
+
+impl Task for RouteFollowing {
+    const KIND: &'static str = "route";
+
+    fn brief(&self, setup: &mut ControllerSetup) -> Result<Job, SpecError> {
+        let course = Course::of_route(self, setup.instance).map_err(|it| it.to_string())?;
+        brief_course(course, self.looks_ahead, setup)
+    }
+}
+
+impl Task for Coverage {
+    const KIND: &'static str = "coverage";
+
+    fn brief(&self, setup: &mut ControllerSetup) -> Result<Job, SpecError> {
+        let course = Course::of_field(self, setup.instance, &setup.model.world)
+            .map_err(|it| it.to_string())?;
+        brief_course(course, self.looks_ahead, setup)
+    }
+}
+
 impl Task for RowFollowing {
     const KIND: &'static str = "row_following";
 
-    fn brief(mut self, setup: &mut ControllerSetup) -> Result<Pilot, SpecError> {
+    fn brief(&self, setup: &mut ControllerSetup) -> Result<Job, SpecError> {
         need(setup, "camera", "depth", "a depth camera")?;
         need(setup, "camera", "depth_info", "a depth camera")?;
         // It does without a receiver.
         _ = setup.read_sensor("gnss", "fix");
+        let mut settings = *self;
         if let [first, second, ..] = &*setup.model.world.rows {
-            self.row_spacing_m.get_or_insert(first.start_m.distance(second.start_m));
+            settings.row_spacing_m.get_or_insert(first.start_m.distance(second.start_m));
         }
-        Ok(Pilot::RowFollowing(self))
+        let lookout =
+            self.looks_ahead.then(|| look_ahead(setup, Some(Lookout::Lidar), "lidar")).flatten();
+        Ok(Job::Row(settings, lookout.map(|it| (setup.instance.robot.chassis(), it))))
     }
 }
 
 impl Task for ObstacleAvoidance {
     const KIND: &'static str = "obstacle_avoidance";
 
-    fn brief(self, setup: &mut ControllerSetup) -> Result<Pilot, SpecError> {
+    fn brief(&self, setup: &mut ControllerSetup) -> Result<Job, SpecError> {
         need(setup, "gnss", "fix", "a GNSS receiver")?;
         let is_published = setup.model.settings.obstacles.message != ObstacleMessage::None;
         match (self.source, is_published) {
@@ -64,7 +122,14 @@ impl Task for ObstacleAvoidance {
                 "a lidar (sensors: {lidar: {enabled: true}}), or obstacles.message",
             )?,
         }
-        Ok(Pilot::ObstacleAvoidance(self))
+        let (at_m, tolerance_m) = (self.goal_m.into(), self.goal_tolerance_m + GOAL_ALLOWANCE_M);
+        setup.mission.goal.get_or_insert(Goal {
+            at_m,
+            tolerance_m,
+            ends_route: false,
+            awaits_pilot: true,
+        });
+        Ok(Job::Avoid(*self))
     }
 }
 
@@ -88,8 +153,8 @@ impl<T: Task> Controller for Seated<T> {
     fn new(task: &T, setup: &mut ControllerSetup) -> Result<Self, SpecError> {
         need(setup, "imu", "data", "an IMU")?;
         need(setup, "wheel_odometry", "odometry", "wheel odometry, with publish.odom on")?;
-        let (pilot, world) = (task.brief(setup)?, &setup.model.world);
-        let mut pilot = Autopilot::new(&pilot, world.origin, world.heading_rad);
+        let (job, world) = (task.brief(setup)?, &setup.model.world);
+        let mut pilot = Autopilot::new(&job, world.origin, world.heading_rad);
         pilot.observe(0, &setup.static_transforms().into());
         setup.rate_hz = seconds(COMMAND_PERIOD).recip();
         Ok(Seated(pilot, std::marker::PhantomData))
@@ -106,9 +171,7 @@ impl<T: Task> Controller for Seated<T> {
     fn progress(&self, state: &Option<Autopilot>) -> Progress {
         match state.as_ref().unwrap_or(&self.0).status() {
             Status::Arrived => Progress::Arrived,
-            status @ (Status::Waiting(_) | Status::NoRow | Status::Blocked) => {
-                Progress::Stalled(status.to_string())
-            }
+            status if status.is_trouble() => Progress::Stalled(status.to_string()),
             _ => Progress::Working,
         }
     }

@@ -3,12 +3,14 @@
 use std::ops::Deref;
 
 use headland_load::{ComponentKind, Kinds, Role};
+use headland_model::pilot;
 use headland_physics::{Force, force_maker};
 use headland_sim::{Controller, Sensor, controller_maker, sensor_maker};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use crate::{forces, pilots, sensors};
+use crate::pilots::Seated;
+use crate::{forces, sensors};
 
 /// Every way of loading a scenario takes one. A later kind replaces an earlier one of its name.
 #[derive(Clone, Debug)]
@@ -27,8 +29,10 @@ impl Registry {
             .sensor::<sensors::sonar::Sonar>()
             .sensor::<sensors::bumper::Bumper>()
             .sensor::<sensors::force_torque::ForceTorque>()
-            .controller::<pilots::RowFollower>()
-            .controller::<pilots::ObstacleAvoider>()
+            .controller::<Seated<pilot::RowFollowing>>()
+            .controller::<Seated<pilot::ObstacleAvoidance>>()
+            .controller::<Seated<pilot::RouteFollowing>>()
+            .controller::<Seated<pilot::Coverage>>()
             .force::<forces::drag::Drag>()
     }
 

@@ -8,6 +8,7 @@ pub mod cloud;
 pub mod crs;
 pub mod elevation;
 mod error;
+pub mod features;
 pub mod fence;
 pub mod inertia;
 pub mod mesh;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use headland_model::bound;
 use headland_model::geometry::DVec2;
 use headland_model::hardware::Follow;
-use headland_model::pilot::RowFollowing;
+use headland_model::mission::Route;
+use headland_model::pilot::{RouteFollowing, RowFollowing};
 use headland_model::robot::{Drive, Fidelity};
 use headland_model::scenario::{RobotInstance, Start, TimedCommand};
 use headland_model::settings::Rates;
@@ -16,6 +17,7 @@ use serde::Deserialize;
 
 use crate::context::Context;
 use crate::files::Kind;
+use crate::mission::{self, GoalFile, RouteFile, reach};
 use crate::names::{free_name, is_ros_name};
 use crate::pose::PoseFile;
 use crate::robot::{Overruled, RobotBuilder, RobotFile, buried_m, check_reach};
@@ -49,6 +51,13 @@ pub(crate) struct RobotEntry {
     /// What drives it while nobody else does.
     #[schemars(with = "Option<PilotSlot>")]
     pilot: Option<Node>,
+    /// Where it should get to, whoever drives.
+    goal: Option<Located<GoalFile>>,
+    /// The line that it should keep to, whoever drives. Its end is the goal, unless there is another.
+    route: Option<Located<RouteFile>>,
+    /// Of the strip that it covers of the world's `field`, for the figure `coverage`.
+    #[serde(deserialize_with = "reach")]
+    working_width_m: Option<f64>,
     /// The real robot's topics, at `follow` fidelity.
     follow: Follow,
     /// A real robot's Twist topic. Only with this key does a command ever leave the simulator.
@@ -97,7 +106,7 @@ impl RobotLoader<'_> {
         let is_placed = ["pose", "frame", "parent"]
             .iter()
             .any(|key| changes.get(&format!("sensors.camera.{key}")).is_some());
-        let pilot = file.pilot.as_ref().map(|node| context.kinds.pilot(node)).transpose()?;
+        let mut pilot = file.pilot.as_ref().map(|node| context.kinds.pilot(node)).transpose()?;
         let following = pilot.as_ref().and_then(|it| it.spec::<RowFollowing>());
         let camera_side = following.filter(|_| !is_placed).map(|it| it.side);
         let force =
@@ -120,7 +129,30 @@ impl RobotLoader<'_> {
         } else if let Some(follow) = entry.get("follow") {
             return Err(follow.error("`follow` needs `fidelity: follow`; add that, or remove this"));
         }
-        let start = match self.start(file.pose.as_ref(), earlier.len(), entry)? {
+        let twist_topic = builder.file.command_topic.clone().or(hinted_topic);
+        let robot = Arc::new(builder.finish()?);
+        let (stated, width) = ((file.goal.as_ref(), file.route.as_ref()), file.working_width_m);
+        let width = width.map(|width_m| (width_m, entry.at("working_width_m")));
+        let mission = mission::mission(stated, width, (&robot, self.world), context)?;
+        let (mut route, mut sense) = (mission.route.as_deref().cloned(), 1.0);
+        if let Some(following) = pilot.as_mut().and_then(|it| it.spec_mut::<RouteFollowing>()) {
+            let node = entry.at("pilot").at("route");
+            route = mission::route(node, self.world, context)?.or(route);
+            let points_m = route.as_ref().map(Route::points_m);
+            let points_m = points_m.ok_or_else(|| {
+                node.error("give it a `file` or `points_m`, or the robot a `route`")
+            })?;
+            following.points_m = points_m.iter().map(DVec2::to_array).collect();
+            sense = following.speed_mps.signum();
+        }
+        let start = match (&file.pose, route) {
+            (None, Some(it)) => Start::OnGround {
+                at_m: it.at(0.0),
+                yaw_rad: (it.direction(0.0) * sense).to_angle(),
+            },
+            (pose, _) => self.start(pose.as_ref(), earlier.len(), entry)?,
+        };
+        let start = match start {
             Start::Released(pose) if !fidelity.has_forces() => Start::OnGround {
                 at_m: pose.translation.truncate(),
                 yaw_rad: PoseFile::of(pose).yaw_deg.to_radians(),
@@ -138,8 +170,9 @@ impl RobotLoader<'_> {
             forces,
             commands: commands(&file.commands)?,
             pilot,
-            twist_topic: builder.file.command_topic.clone().or(hinted_topic),
-            robot: Arc::new(builder.finish()?),
+            mission,
+            twist_topic,
+            robot,
         };
         if fidelity.has_forces() {
             check_reach(&instance.robot).map_err(|cause| document.at("urdf").error(cause))?;

@@ -5,6 +5,7 @@ pub mod generate;
 mod instance;
 mod kinds;
 mod loader;
+mod mission;
 mod names;
 mod pose;
 mod resolved;
@@ -15,6 +16,7 @@ mod schema;
 mod sensors;
 mod settings;
 
+mod drawings;
 mod files;
 mod soil;
 mod spawn;

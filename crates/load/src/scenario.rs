@@ -17,6 +17,7 @@ use crate::context::Context;
 use crate::files::{self, Kind};
 use crate::instance::{RobotEntry, RobotLoader};
 use crate::kinds::Kinds;
+use crate::mission::fit_world;
 use crate::robot::{Overruled, RobotFile};
 use crate::sensors::place_world;
 use crate::settings::settings;
@@ -70,6 +71,11 @@ pub(crate) struct ScenarioFile {
     faults: Vec<Located<Fault>>,
     /// The first collision ends the run as failed.
     fail_on_collision: bool,
+    /// The run ends once every robot that has a goal, a route or a pilot has arrived.
+    end_at_goal: bool,
+    /// What the figures must be for the run to pass, such as `collisions == 0`.
+    #[schemars(with = "Option<Named<Vec<String>>>")]
+    require: Option<Node>,
 }
 
 pub(crate) fn kind(source: &str) -> Result<Kind> {
@@ -192,8 +198,9 @@ pub(crate) fn load(
     let mut settings = settings(&rest, step_rate_hz)?;
     let mut context = Context { kinds: kinds.clone(), ..Context::default() };
     context.add_package_paths(&file.package_paths)?;
-    let world = file.world.unwrap_or_else(|| Node::scalar("vineyard", &document.place));
-    let mut world = load_or_reuse(&world, file.world_seed.unwrap_or(seed), built, &mut context)?;
+    let source = file.world.unwrap_or_else(|| Node::scalar("vineyard", &document.place));
+    let mut world = load_or_reuse(&source, file.world_seed.unwrap_or(seed), built, &mut context)?;
+    fit_world(&file.robots, &source, &mut world, &context)?;
 
     let controllers = file.controllers.map(|node| node.under("controllers"));
     let is_fleet = file.robots.len() > 1;
@@ -218,7 +225,12 @@ pub(crate) fn load(
             .and_then(|it| fault.target(it))
             .map_err(|cause| fault.node.error(cause))?;
     }
-    let model = Model {
+    if file.end_at_goal && robots.iter().all(|it| it.mission.goal.is_none() && it.pilot.is_none()) {
+        return Err(document
+            .at("end_at_goal")
+            .error("no robot has a `goal`, a `route` or a `pilot`"));
+    }
+    let mut model = Model {
         seed,
         duration: file.duration_s.map(nanos),
         step,
@@ -227,7 +239,13 @@ pub(crate) fn load(
         robots,
         faults: file.faults.into_iter().map(|fault| fault.value).collect(),
         fail_on_collision: file.fail_on_collision,
+        end_at_goal: file.end_at_goal,
+        requirements: Vec::new(),
     };
+    let listed = |it: &Node| if it.is_scalar() { Ok(vec![it.clone()]) } else { it.read() };
+    for node in file.require.as_ref().map(listed).transpose()?.unwrap_or_default() {
+        model.require(node.text()?).map_err(|cause| node.error(cause))?;
+    }
     let Context { warnings, assumptions, package_paths, .. } = context;
     Ok(Loaded { model, warnings, assumptions, package_paths })
 }

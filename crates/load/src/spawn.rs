@@ -25,7 +25,7 @@ use crate::yaml::{Located, Node, Place};
 
 /// A robot that is spawned with its base less than this above the ground is set down at rest.
 const SET_DOWN_M: f64 = 0.02;
-const OBJECT_KEYS: [&str; 4] = ["box_m", "cylinder", "sphere", "mesh"];
+const OBJECT_KEYS: [&str; 5] = ["person", "box_m", "cylinder", "sphere", "mesh"];
 
 /// The description of something to be spawned.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -149,6 +149,15 @@ impl Spawn<'_> {
         context: &mut Context,
     ) -> Result<Edit> {
         context.warnings.append(&mut found.notes);
+        if let Some(actor) = found.actors.first() {
+            return Err(Error::new(
+                path,
+                format!(
+                    "the actor `{}` cannot be spawned: put it in the world, or spawn `person: {{}}`",
+                    actor.name
+                ),
+            ));
+        }
         match (found.loose.pop(), found.loose.len() + found.objects.len()) {
             (Some(loose), 0) => Ok(self.loose(loose, model)),
             (Some(LooseObject { object, .. }), _) => Err(Error::new(

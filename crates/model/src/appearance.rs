@@ -111,4 +111,6 @@ pub enum Class {
     Object = 8,
     /// A link of any robot.
     Robot = 9,
+    /// Any part of a human.
+    Person = 10,
 }

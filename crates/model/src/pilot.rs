@@ -6,16 +6,6 @@ use serde::{Deserialize, Serialize};
 use crate::bound;
 use crate::bounds::{non_negative, positive};
 
-/// A built-in driver, with its settings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Pilot {
-    /// Keeps its distance from a row of plants, by a depth camera.
-    RowFollowing(RowFollowing),
-    /// Drives to a goal, round what is in its way.
-    ObstacleAvoidance(ObstacleAvoidance),
-}
-
 /// Of the robot, looking forward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -80,6 +70,8 @@ pub struct RowFollowing {
     /// How many alleys to drive. Without it the robot goes on until it finds no row.
     #[serde(deserialize_with = "positive")]
     pub alleys: Option<u32>,
+    /// Whether it stops for what its lidar sees in its way.
+    pub looks_ahead: bool,
     /// The robot stands while a sensor that it needs has been silent for longer.
     #[serde(deserialize_with = "positive")]
     pub sensor_timeout_s: f64,
@@ -100,6 +92,7 @@ impl Default for RowFollowing {
             row_spacing_m: None,
             first_turn: Side::Right,
             alleys: None,
+            looks_ahead: true,
             sensor_timeout_s: 0.5,
         }
     }
@@ -162,4 +155,88 @@ pub enum ObstacleSource {
     Lidar,
     /// `scenario/obstacles`, as either of its types.
     Obstacles,
+}
+
+bound!(signed_speed, "from -10 to 10, and not 0", |x| x != 0.0 && x.abs() <= 10.0);
+bound!(headland, "from 0 to 200", |x| (0.0..=200.0).contains(&x));
+
+/// The settings of the pilot that follows a route. Without `file` or `points_m`, it takes the robot's `route`.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RouteFollowing {
+    /// GeoJSON or KML, with a line or with waypoints.
+    pub file: Option<String>,
+    /// Picks one feature of a file that has several.
+    pub name: Option<String>,
+    /// In the world's x and y.
+    #[serde(deserialize_with = "coordinate")]
+    pub points_m: Vec<[f64; 2]>,
+    /// On the straight. A negative one starts in reverse.
+    #[serde(deserialize_with = "signed_speed")]
+    pub speed_mps: f64,
+    /// Whether it stops for what its lidar or camera sees in its way.
+    pub looks_ahead: bool,
+    /// The robot stands while a sensor that it needs has been silent for longer.
+    #[serde(deserialize_with = "positive")]
+    pub sensor_timeout_s: f64,
+}
+
+impl Default for RouteFollowing {
+    fn default() -> Self {
+        let (file, name, points_m) = Default::default();
+        RouteFollowing {
+            file,
+            name,
+            points_m,
+            speed_mps: 0.5,
+            looks_ahead: true,
+            sensor_timeout_s: 0.5,
+        }
+    }
+}
+
+/// The settings of the pilot that covers the world's field.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Coverage {
+    /// Of the strip that one pass covers. By default the robot's `working_width_m`, or else its own width.
+    #[serde(deserialize_with = "length")]
+    pub width_m: Option<f64>,
+    /// The strip along the boundary that is covered in laps. By default as much as a turn needs.
+    #[serde(deserialize_with = "headland")]
+    pub headland_m: Option<f64>,
+    /// By how much neighbouring strips overlap. By default a tenth of their width, up to 0.15.
+    #[serde(deserialize_with = "non_negative")]
+    pub overlap_m: Option<f64>,
+    /// Of the passes, clockwise from north. By default that of the edge which gives the fewest.
+    pub bearing_deg: Option<f64>,
+    /// Of the turns. By default a little more than the robot's tightest, and at least 0.7.
+    #[serde(deserialize_with = "length")]
+    pub turning_radius_m: Option<f64>,
+    /// Whether it may back up in a turn that has too little room.
+    pub may_reverse: bool,
+    /// On the straight.
+    #[serde(deserialize_with = "speed")]
+    pub speed_mps: f64,
+    /// Whether it stops for what its lidar or camera sees in its way.
+    pub looks_ahead: bool,
+    /// The robot stands while a sensor that it needs has been silent for longer.
+    #[serde(deserialize_with = "positive")]
+    pub sensor_timeout_s: f64,
+}
+
+impl Default for Coverage {
+    fn default() -> Self {
+        Coverage {
+            width_m: None,
+            headland_m: None,
+            overlap_m: None,
+            bearing_deg: None,
+            turning_radius_m: None,
+            may_reverse: true,
+            speed_mps: 0.5,
+            looks_ahead: true,
+            sensor_timeout_s: 0.5,
+        }
+    }
 }

@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 use crate::bounds::non_negative;
 use crate::component::Blueprint;
 use crate::fault::Fault;
+use crate::figures::{Requirement, ThresholdError};
 use crate::geometry::{DQuat, DVec2, Pose};
 use crate::hardware::Follow;
 use crate::id::{LinkId, RobotId};
+use crate::mission::Mission;
 use crate::robot::{Fidelity, Robot};
 use crate::sensor::SensorInstance;
 use crate::settings::Settings;
@@ -36,6 +38,10 @@ pub struct Model {
     pub faults: Vec<Fault>,
     /// The first collision ends the run as failed.
     pub fail_on_collision: bool,
+    /// The run ends once every robot that has a goal or a pilot has arrived.
+    pub end_at_goal: bool,
+    /// What the figures must be for the run to pass.
+    pub requirements: Vec<Requirement>,
 }
 
 /// A robot with its part in the scenario.
@@ -59,6 +65,8 @@ pub struct RobotInstance {
     pub commands: Vec<TimedCommand>,
     /// What drives it while nobody else does.
     pub pilot: Option<Blueprint>,
+    /// What the scenario means it to do. Its pilot may add to that.
+    pub mission: Mission,
     /// Where its pose comes from at `follow` fidelity.
     pub follow: Follow,
     /// The topic that the robot's own description gives for its Twist commands.
@@ -76,6 +84,16 @@ impl Model {
     /// The robot with this id.
     pub fn robot(&self, id: RobotId) -> Option<&RobotInstance> {
         self.robots.iter().find(|instance| instance.id() == id)
+    }
+
+    /// Adds a requirement, such as `collisions == 0`.
+    pub fn require(&mut self, text: &str) -> Result<(), ThresholdError> {
+        let names: Vec<&str> = self.robots.iter().map(|it| it.name.as_str()).collect();
+        let requirement = Requirement::new(text, &names)?;
+        if !self.requirements.contains(&requirement) {
+            self.requirements.push(requirement);
+        }
+        Ok(())
     }
 
     /// A robot's faults, each with its index. One that names no robot is the first one's.

@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use map_3d::Ellipsoid::WGS84;
 
-use crate::appearance::{Appearance, Paint};
-use crate::geometry::{Collider, DQuat, DVec2, DVec3, Motion, Pose};
+use crate::appearance::Paint;
+use crate::geometry::{DQuat, DVec2, DVec3, Pose};
+use crate::mission::Area;
+pub use crate::mover::{Gait, Mover};
+pub use crate::object::Object;
 use crate::relief::Relief;
 pub use crate::soil::STANDARD_GRAVITY_MPS2;
 use crate::soil::{Soil, SoilEffects, SoilMap};
@@ -46,6 +49,10 @@ pub struct World {
     pub loose: Vec<LooseObject>,
     /// The crop's rows, from the first, for placing and scoring robots. No sensor reads them.
     pub rows: Vec<Row>,
+    /// The ground that is to be worked.
+    pub field: Option<Arc<Area>>,
+    /// Where no robot should go. Nothing there stops one.
+    pub keep_out: Vec<Arc<Area>>,
     /// Places that a user has named, such as a gate.
     pub poses: Vec<(String, Pose)>,
     /// A unit vector that points at the sun.
@@ -90,21 +97,6 @@ impl Geodetic {
     }
 }
 
-/// A rigid thing in the world.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Object {
-    /// No other object or robot has it.
-    pub name: String,
-    /// Where it starts, if it can move.
-    pub world_from_object: Pose,
-    /// What cameras and lidars see.
-    pub appearance: Arc<Appearance>,
-    /// Empty for what is only seen.
-    pub colliders: Vec<Collider>,
-    /// Its coefficient of friction, if it has its own. A contact takes the lower of two.
-    pub friction: Option<f64>,
-}
-
 /// An object with a mass. It starts at rest, at its pose.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LooseObject {
@@ -112,18 +104,6 @@ pub struct LooseObject {
     pub object: Object,
     /// In the object's frame, with a mass and moments over zero.
     pub inertial: Inertial,
-}
-
-/// An object that goes from its pose through the waypoints and back to its pose, again and again,
-/// at its height above the ground. It waits while a robot or a loose object is in its way.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Mover {
-    /// At the start of its path.
-    pub object: Object,
-    /// In the world's x and y.
-    pub waypoints_m: Vec<DVec2>,
-    /// Along the path, while it is not waiting.
-    pub speed_mps: f64,
 }
 
 /// A line of trunks.
@@ -156,6 +136,8 @@ impl Default for World {
             movers: Vec::new(),
             loose: Vec::new(),
             rows: Vec::new(),
+            field: None,
+            keep_out: Vec::new(),
             poses: Vec::new(),
             sun: DVec3::new(0.45, -0.4, 0.8).normalize(),
             has_atmosphere: true,
@@ -167,6 +149,12 @@ impl World {
     /// The objects that follow no path, each at the pose where it starts.
     pub fn fixed_and_loose(&self) -> impl Iterator<Item = &Object> {
         self.objects.iter().chain(self.loose.iter().map(|loose| &loose.object))
+    }
+
+    /// The x and y of a place on the Earth, whatever its altitude.
+    pub fn locate(&self, place: Geodetic) -> DVec2 {
+        let enu_m = Geodetic { altitude_m: self.origin.altitude_m, ..place }.enu_m(self.origin);
+        (self.enu_from_world().inverse() * enu_m).truncate()
     }
 
     /// The turn by the heading, about z.
@@ -188,33 +176,5 @@ pub fn number_repeats<'a>(names: impl IntoIterator<Item = &'a mut String>) {
             }
             *name = format!("{name}_{number}");
         }
-    }
-}
-
-impl Mover {
-    /// Where it is once it has been under way for this long.
-    pub fn motion_at(&self, time_s: f64, relief: &Relief) -> Motion {
-        let start = self.object.world_from_object;
-        let home_m = start.translation.truncate();
-        let stops = || std::iter::once(home_m).chain(self.waypoints_m.iter().copied());
-        let legs = || stops().zip(stops().skip(1).chain([home_m]));
-        let lap_m: f64 = legs().map(|(from, to)| from.distance(to)).sum();
-        let mut left_m = (self.speed_mps * time_s) % lap_m;
-        for (from, to) in legs() {
-            let length_m = from.distance(to);
-            if left_m < length_m {
-                let direction = (to - from) / length_m;
-                let at_m = from + direction * left_m;
-                let (ground_m, gradient) = relief.height_and_gradient(at_m);
-                let height_m = ground_m + start.translation.z - relief.height_m(home_m);
-                return Motion {
-                    world_from_frame: Pose::from_parts(at_m.extend(height_m), start.rotation),
-                    velocity_mps: direction.extend(gradient.dot(direction)) * self.speed_mps,
-                    ..Motion::default()
-                };
-            }
-            left_m -= length_m;
-        }
-        Motion { world_from_frame: start, ..Motion::default() }
     }
 }

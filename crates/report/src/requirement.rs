@@ -52,8 +52,7 @@ impl Requirement {
             Group::Soil => role == Role::Contacts,
             Group::Energy => matches!(role, Role::Energy | Role::Battery),
             Group::Rows => matches!(role, Role::Truth | Role::Clearance),
-            Group::Goal => role == Role::Diagnostics,
-            Group::Faults => matches!(role, Role::Truth | Role::Diagnostics),
+            Group::Goal | Group::Faults => matches!(role, Role::Truth | Role::Diagnostics),
             Group::Topics => false,
         }
     }

@@ -24,6 +24,7 @@ pub(crate) enum Role {
     Collisions,
     Diagnostics,
     Field,
+    Mission,
     TfStatic,
     Clock,
 }
@@ -92,6 +93,13 @@ const RULES: &[(Role, Rule)] = &[
     (Role::Collisions, Rule::by_type("collisions", &[msg::Collisions::TYPE_NAME])),
     (Role::Diagnostics, usual("diagnostics", &[msg::DiagnosticArray::TYPE_NAME], &["diagnostics"])),
     (Role::Field, Rule::by_type("field", &[msg::FieldMap::TYPE_NAME])),
+    (
+        Role::Mission,
+        Rule {
+            admits: |_| false,
+            ..usual("mission", &[msg::MarkerArray::TYPE_NAME], &["*/scenario/mission"])
+        },
+    ),
     (Role::TfStatic, TF_STATIC),
     (Role::Clock, usual("clock", &[msg::Clock::TYPE_NAME], &["clock"])),
 ];

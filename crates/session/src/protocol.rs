@@ -10,6 +10,7 @@ use headland_model::time::Nanos;
 use serde::{Deserialize, Serialize};
 
 use crate::parameters::Values;
+use crate::ruling::Ruling;
 
 /// What a node, or a client of the protocol, asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -295,6 +296,9 @@ pub enum Event {
         time_ns: Nanos,
         /// The failure, in words.
         error: Option<String>,
+        /// How it did, if its scenario has requirements. It may fail those with no error.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        ruling: Option<Ruling>,
     },
 }
 

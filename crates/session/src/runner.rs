@@ -42,6 +42,8 @@ pub(crate) struct Runner {
     /// The errors about commands that the outlet has been told.
     errors: HashSet<String>,
     failure: Option<Failure>,
+    /// A command has come from outside, so the scenario alone does not give this run.
+    pub(crate) was_commanded: bool,
 }
 
 impl Runner {
@@ -63,6 +65,7 @@ impl Runner {
             events: Vec::new(),
             errors: HashSet::new(),
             failure: None,
+            was_commanded: false,
         };
         runner.refresh()?;
         Ok(runner)
@@ -163,6 +166,7 @@ impl Runner {
 
     /// A topic has no caller to refuse, so each cause of a dropped command is told once.
     pub(crate) fn command(&mut self, robot: RobotId, command: Command) {
+        self.was_commanded = true;
         let Err(cause) = self.simulation.command(robot, command) else { return };
         let Some(robot) = self.simulation.model().robot(robot) else { return };
         let error = format!("{}: {cause}", robot.name);

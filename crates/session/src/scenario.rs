@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use headland_bag::DURATION_KEY;
+use headland_bag::{AT_GOAL_KEY, DURATION_KEY};
 use headland_components::Registry;
 use headland_load::{Loaded, Loader, Override};
 use headland_model::scenario::Model;
@@ -19,6 +19,12 @@ pub struct Scenario {
     pub overrides: Vec<String>,
     /// The sensors, pilots and forces that it may name.
     pub registry: Registry,
+}
+
+/// A text as one word of a shell.
+pub fn for_shell(text: &str) -> String {
+    let is_plain = text.chars().all(|it| it.is_ascii_alphanumeric() || "_.+-/=".contains(it));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
 impl Scenario {
@@ -44,6 +50,13 @@ impl Scenario {
         loader.load(&overrides).map_err(BadInput::new)
     }
 
+    /// The command that runs it, for a shell.
+    pub fn command(&self) -> String {
+        let options: String =
+            self.overrides.iter().map(|it| format!(" --set {}", for_shell(it))).collect();
+        format!("headland run {}{options}", for_shell(&self.name))
+    }
+
     /// What a bag stores about the run that made it, which is to go on until `end`.
     pub fn provenance(&self, model: &Model, end: Option<Nanos>) -> BTreeMap<String, String> {
         let entries = [
@@ -53,11 +66,13 @@ impl Scenario {
             ("seed", model.seed.to_string()),
         ];
         let text = headland_load::scenario_text(&self.name).map(|text| ("scenario_yaml", text));
+        let at_goal = model.end_at_goal.then(|| (AT_GOAL_KEY, "true".into()));
         let duration = end.map(|end| (DURATION_KEY, seconds(end).to_string()));
         entries
             .into_iter()
             .chain(text)
             .chain(duration)
+            .chain(at_goal)
             .map(|(key, value)| (key.into(), value))
             .collect()
     }

@@ -100,12 +100,17 @@ channel_kinds! {
     Forwarded "forwarded",
     /// From it to the nearest obstacle.
     Clearance "clearance",
+    /// What it is meant to do, as markers.
+    Mission "mission",
+    /// The line that it is meant to keep to.
+    Route "route",
 }
 
 impl Channel {
     /// Whether it is sent once, and kept for those who subscribe later.
     pub fn is_latched(&self) -> bool {
-        matches!(self.kind, ChannelKind::TfStatic | ChannelKind::Field | ChannelKind::Description)
+        use ChannelKind::*;
+        matches!(self.kind, TfStatic | Field | Description | Mission | Route)
     }
 }
 

@@ -3,6 +3,7 @@
 use headland_messages as msg;
 use headland_model::geometry::Pose;
 use headland_model::id::{PerLink, RobotId};
+use headland_model::mission::Mission;
 use headland_model::scenario::{Model, RobotInstance};
 use headland_model::settings::{ObstacleMessage, Settings, TwistType};
 use headland_model::time::{Nanos, nanos};
@@ -139,6 +140,24 @@ impl CompiledRobot {
             command_timeout: nanos(robot.drive.commands.timeout_s.unwrap_or(commands.timeout)),
             channels: own_channels(instance, &model.settings, ids),
         }
+    }
+
+    /// Takes the mission as its pilot has completed it, and adds the channels that show it.
+    pub(crate) fn set_mission(&mut self, mission: Mission, ids: &mut ChannelIds) {
+        for (kind, type_name, is_there, name) in [
+            (
+                ChannelKind::Mission,
+                msg::MarkerArray::TYPE_NAME,
+                !mission.is_empty(),
+                "scenario/mission",
+            ),
+            (ChannelKind::Route, msg::Path::TYPE_NAME, mission.route.is_some(), "scenario/route"),
+        ] {
+            let channel =
+                || ids.channel(Some(self.id), kind, type_name, vec![self.instance.topic(name)]);
+            self.channels.extend(is_there.then(channel));
+        }
+        self.instance.mission = mission;
     }
 
     /// The transforms of its fixed joints.

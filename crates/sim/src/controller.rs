@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use headland_messages::{Message, TfMessage};
 use headland_model::component::{Blueprint, Component, Live, Maker, SpecError, Stateful};
+use headland_model::mission::Mission;
 use headland_model::random::Stream;
 use headland_model::scenario::{Model, RobotInstance};
 use headland_model::time::Nanos;
@@ -38,7 +39,7 @@ pub enum Progress {
     Working,
     /// The user is warned, once, that "the pilot is" this.
     Stalled(String),
-    /// It has done its job, which the figures record.
+    /// It has done its job. The figures take its word, unless the robot has a goal.
     Arrived,
     /// The run ends, for this reason.
     Failed(Cause),
@@ -52,6 +53,10 @@ pub struct ControllerSetup<'a> {
     pub instance: &'a RobotInstance,
     /// How often it ticks. 20 unless it is changed.
     pub rate_hz: f64,
+    /// By which the run is judged. A controller may add its own goal or route where there is none.
+    pub mission: Mission,
+    /// What the user should know from the start. Each follows the robot's name.
+    pub warnings: Vec<String>,
     compiled: &'a CompiledRobot,
     shared: &'a [Channel],
     pub(crate) reads: Vec<(ChannelId, String)>,
@@ -64,7 +69,17 @@ impl<'a> ControllerSetup<'a> {
         shared: &'a [Channel],
     ) -> Self {
         let instance = &compiled.instance;
-        ControllerSetup { model, instance, rate_hz: 20.0, compiled, shared, reads: Vec::new() }
+        let (mission, warnings, reads) = (instance.mission.clone(), Vec::new(), Vec::new());
+        ControllerSetup {
+            model,
+            instance,
+            rate_hz: 20.0,
+            mission,
+            warnings,
+            compiled,
+            shared,
+            reads,
+        }
     }
 
     /// Reads an output of the sensor with this name, or else of the first of this kind that has it.

@@ -3,6 +3,7 @@
 //! [`Simulation::step`] reads on one screen and is the place to start. Nothing here knows ROS, or any
 //! one sensor or pilot: those come through [`Sensor`] and [`Controller`].
 
+mod briefing;
 mod channel;
 mod command;
 mod compiled;

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use headland_model::figures::FIGURES;
+use headland_model::figures::{FIGURES, Threshold};
 use headland_model::mishap::Mishap;
+use headland_model::scenario::Model;
 use headland_model::time::{Nanos, seconds};
 use headland_sim::RobotSummary;
 
@@ -22,6 +23,20 @@ pub(crate) fn values(robots: &[RobotSummary], time: Nanos) -> BTreeMap<String, f
         summary.figures.iter().map(move |(figure, value)| (name(robot, figure), *value))
     });
     values.chain([(TIME.into(), seconds(time))]).collect()
+}
+
+/// A scenario's own requirements, each for every robot that it binds.
+pub(crate) fn thresholds(model: &Model) -> Vec<Threshold> {
+    let mut thresholds = Vec::new();
+    for requirement in &model.requirements {
+        for (robot, _) in model.robots.iter().enumerate().filter(|it| requirement.binds(&it.1.name))
+        {
+            let mut threshold = requirement.threshold.clone();
+            threshold.figure = name(robot, &threshold.figure);
+            thresholds.push(threshold);
+        }
+    }
+    thresholds
 }
 
 pub(crate) fn is_mishap(name: &str) -> bool {

@@ -203,6 +203,7 @@ impl Sweep {
         let add = |hash: Stream, (name, digest): (&String, &u64)| hash.named(name).indexed(*digest);
         self.fingerprint = self.files.iter().fold(self.fingerprint, add);
         self.figures = figures::names(loaded.model.robots.len().max(most_robots));
+        self.requirements = figures::thresholds(&loaded.model);
         self.warnings.extend(loaded.warnings);
         Ok(())
     }
@@ -218,7 +219,7 @@ impl Sweep {
         }
         self.most_unpassed = match file.allowed_failure_rate {
             Some(rate) => (rate * self.runs() as f64 + 1e-6) as u64,
-            None if file.require.is_empty() => self.runs(),
+            None if self.requirements.is_empty() => self.runs(),
             // The search for a limit is meant to go beyond it.
             None if file.limit.is_some() => self.runs() - 1,
             None => 0,

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::limit::Limit;
-use crate::row::Status;
+use crate::row::{Row, Status};
 use crate::statistics::{Effect, Input, Spread};
 use crate::table::{Cause, Table};
 
@@ -35,6 +35,9 @@ pub struct Summary {
     /// For each figure that varies, and for `failure`, the effect of each input.
     #[serde(skip)]
     pub estimates: Effects,
+    /// The first runs that did not pass.
+    #[serde(skip)]
+    pub unpassed: Vec<Row>,
     /// If the sweep seeks one.
     pub limit: Option<Limit>,
     /// About runs that could not be simulated, and rows that were left out.
@@ -82,6 +85,7 @@ impl Table<'_> {
             figures: figures().filter_map(|(name, it)| Some((name.clone(), spread(it)?))).collect(),
             sensitivities,
             estimates,
+            unpassed: self.unpassed.clone(),
             limit: Limit::of(self),
             warnings: unrun.map(warning).collect(),
         }

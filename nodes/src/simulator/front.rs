@@ -8,7 +8,8 @@ use anyhow::{Context, Result};
 use headland_messages::{DiagnosticArray, DiagnosticStatus, Header, Level, Message};
 use headland_model::time::Nanos;
 use headland_session::{
-    BadInput, BagSink, Error, Event, Layout, Outlet, Payload, Topic, TopicInfo, is_bad_input,
+    BadInput, BagSink, Error, Event, Layout, Outlet, Payload, Ruling, Topic, TopicInfo,
+    is_bad_input,
 };
 
 use super::inputs::Inputs;
@@ -27,6 +28,8 @@ pub(super) struct Front<'a> {
     pub(super) progress: Vec<Event>,
     /// The run is over, perhaps with a failure.
     pub(super) end: Option<Option<String>>,
+    /// How it did then, if it has requirements.
+    pub(super) ruling: Option<Ruling>,
     /// The last layout's, for a recorder that asks.
     pub(super) provenance: BTreeMap<String, String>,
     own_parameters: Values,
@@ -53,6 +56,7 @@ impl<'a> Front<'a> {
             parameters,
             progress,
             end,
+            ruling: None,
             provenance: BTreeMap::new(),
             own_parameters,
             publishers,
@@ -195,7 +199,7 @@ impl Outlet for Front<'_> {
             Event::Info(text) => self.ros.info(&text),
             Event::Warning(text) => self.ros.warn(&text),
             Event::Error(text) => self.ros.error(&text),
-            Event::End { error, .. } => self.end = Some(error),
+            Event::End { error, ruling, .. } => (self.end, self.ruling) = (Some(error), ruling),
         }
         Ok(())
     }

@@ -16,7 +16,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use headland_session::cosim::Client;
-use headland_session::{BadInput, LocalBackend, Registry, Request, Scenario, record_folder};
+use headland_session::{
+    BadInput, Junit, LocalBackend, Registry, Request, Ruling, Scenario, record_folder,
+};
 
 use crate::parameters::{self, Parameters, Values};
 use crate::ros;
@@ -37,10 +39,10 @@ pub fn native_node(registry: &Registry) -> ExitCode {
     ros::run("native_node", |ros| {
         let (mut parameters, mut own) = (parameters::given(&ros.node)?, Values::new());
         let scenario = take_text("options", "polibot", &mut parameters, &mut own)?;
-        let record = record_folder(&parameters)?;
+        let (junit, record) = (take_junit(&mut parameters, &mut own)?, record_folder(&parameters)?);
         let mut backend =
             LocalBackend::new(Scenario::new(scenario, Vec::new(), registry), parameters)?;
-        run(Hub::new(&mut backend, Front::new(ros, own, record)))
+        run(Hub::new(&mut backend, Front::new(ros, own, record)), junit)
     })
 }
 
@@ -56,9 +58,9 @@ pub fn cosim_node() -> ExitCode {
         let file = take_text("token_file", "", &mut parameters, &mut own)?;
         let token =
             headland_session::cosim::token(Some(Path::new(&file)).filter(|_| !file.is_empty()))?;
-        let record = record_folder(&parameters)?;
+        let (junit, record) = (take_junit(&mut parameters, &mut own)?, record_folder(&parameters)?);
         let mut client = Client::new(&server, token, parameters)?;
-        run(Hub::new(&mut client, Front::new(ros, own, record)))
+        run(Hub::new(&mut client, Front::new(ros, own, record)), junit)
     })
 }
 
@@ -70,12 +72,28 @@ fn take_text(name: &str, default: &str, given: &mut Values, own: &mut Values) ->
     Ok(text)
 }
 
-fn run(mut hub: Hub) -> Result<()> {
+fn take_junit(given: &mut Values, own: &mut Values) -> Result<Option<Junit>> {
+    let path = take_text("junit", "", given, own)?;
+    Ok((!path.is_empty()).then(|| Junit::new(path.as_ref())).transpose()?)
+}
+
+fn run(mut hub: Hub, junit: Option<Junit>) -> Result<()> {
     let result = serve(&mut hub).and_then(|()| Ok(hub.backend.close(&mut hub.front)?));
     let closed = hub.front.close();
     std::thread::sleep(LINGER);
-    let failure = hub.front.end.flatten().map(|failure| anyhow!(failure));
-    hub.error.or(failure).map_or(Ok(()), Err).and(result).and(closed)
+    let (has_ended, ruling) = (hub.front.end.is_some(), hub.front.ruling);
+    let failure = ruling.as_ref().map_or(hub.front.end.flatten(), Ruling::failure);
+    let outcome =
+        hub.error.or(failure.map(|it| anyhow!(it))).map_or(Ok(()), Err).and(result).and(closed);
+    let ruling = ruling.unwrap_or_else(|| {
+        let left = (!has_ended).then(|| "the node left before the run's end".into());
+        Ruling {
+            cut_short: outcome.as_ref().err().map(|error| format!("{error:#}")).or(left),
+            ..Ruling::default()
+        }
+    });
+    let suite = hub.front.provenance.get("scenario").map_or("headland", String::as_str);
+    outcome.and(junit.map_or(Ok(()), |it| Ok(it.write(suite, &ruling.cases())?)))
 }
 
 fn serve(hub: &mut Hub) -> Result<()> {

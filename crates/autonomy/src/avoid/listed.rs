@@ -8,9 +8,9 @@ use headland_model::time::{Nanos, seconds};
 use serde::{Deserialize, Serialize};
 
 use super::grid::REACH_M;
-use super::surroundings::{Mover, POINT_SPACING_M, Surroundings};
 use crate::frames;
 use crate::localiser::Place;
+use crate::sight::{Mover, POINT_SPACING_M, Surroundings};
 
 /// What is slower stands.
 const MIN_SPEED_MPS: f64 = 0.01;

@@ -10,8 +10,8 @@ use headland_model::pilot::ObstacleAvoidance;
 use serde::{Deserialize, Serialize};
 
 use super::grid::Grid;
-use super::surroundings::Mover;
 use crate::localiser::Place;
+use crate::sight::Mover;
 use crate::velocity::Velocity;
 
 /// The robot steers at the point of the route that is this far away.

@@ -3,9 +3,6 @@
 mod grid;
 mod listed;
 mod manoeuvre;
-mod sighting;
-mod surroundings;
-mod tracker;
 
 use headland_messages::Message;
 use headland_model::geometry::DVec2;
@@ -15,14 +12,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::heard::Heard;
 use crate::localiser::{Localiser, Place};
+use crate::sight::{Mover, Sighting, Size, Surroundings, Tracker};
 use crate::velocity::Velocity;
 use crate::{Input, Status};
 use grid::Grid;
 use listed::Listed;
 use manoeuvre::{Manoeuvre, Situation, Steered};
-use sighting::Sighting;
-use surroundings::{Mover, Surroundings};
-use tracker::Tracker;
 
 /// The route and the manoeuvre are chosen afresh this often.
 const PLAN_PERIOD: Nanos = 200_000_000;
@@ -59,6 +54,7 @@ impl Avoider {
     pub(crate) fn observe(&mut self, now: Nanos, message: &Message, localiser: &Localiser) {
         let settings = self.settings;
         let since = now.saturating_sub(nanos(settings.sensor_timeout_s));
+        let size = Size { radius_m: settings.radius_m, height_m: settings.height_m };
         let takes_list = settings.source != ObstacleSource::Lidar;
         let takes_lidar = settings.source != ObstacleSource::Obstacles && !self.list.since(since);
         match message {
@@ -69,14 +65,14 @@ impl Avoider {
                 (self.listed, self.list) = (self.listed.followed_by(now, list), Heard(Some(now)));
             }
             Message::PointCloud2(cloud) if takes_lidar => {
-                let Some(sighting) = Sighting::of_cloud(cloud, &settings, localiser) else {
+                let Some(sighting) = Sighting::of_cloud(cloud, size, localiser) else {
                     return;
                 };
                 self.seen = self.tracker.update(sighting, settings.radius_m);
                 self.cloud = Heard(Some(now));
             }
             Message::LaserScan(scan) if takes_lidar && !self.cloud.since(since) => {
-                let Some(sighting) = Sighting::of_scan(scan, &settings, localiser) else { return };
+                let Some(sighting) = Sighting::of_scan(scan, size, localiser) else { return };
                 self.seen = self.tracker.update(sighting, settings.radius_m);
                 self.scan = Heard(Some(now));
             }

@@ -8,10 +8,11 @@ use std::collections::BTreeMap;
 use headland_model::geometry::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::depth::STRIP_M;
 use crate::localiser::Place;
 
 const SLICE_M: f64 = 0.25;
+/// The height of the strip of canopy that is measured.
+pub(super) const STRIP_M: f64 = 1.0;
 /// The line is fitted to this many slices, the farthest along.
 const SLICES: usize = 24;
 /// A slice that is covered this much is foliage. A post covers less.

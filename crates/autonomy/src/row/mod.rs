@@ -1,8 +1,8 @@
 //! Follows rows with a camera that looks to the side, and turns from each alley into the next.
 
 mod canopy;
-mod depth;
 
+use std::f64::consts::PI;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use headland_messages::{CameraInfo, Image, Message};
@@ -12,11 +12,13 @@ use headland_model::time::Nanos;
 use serde::{Deserialize, Serialize};
 
 use crate::error::ResumeError;
+use crate::guard::SPACING_M;
 use crate::heard::Heard;
 use crate::localiser::{Localiser, Place};
+use crate::sight::depth;
 use crate::velocity::Velocity;
 use crate::{Input, Status};
-use canopy::Canopy;
+use canopy::{Canopy, STRIP_M};
 
 /// The robot closes on its line at no steeper angle than this.
 const MAX_APPROACH_RAD: f64 = 0.6;
@@ -100,7 +102,12 @@ impl Follower {
         let base_from_camera = localiser.base_from(&image.header.frame_id)?;
         let local_from_base = localiser.local_from_base(image.header.stamp.nanos())?;
         let bottom_m = self.settings.canopy_bottom_m - localiser.base_height_m();
-        let patches = depth::patches(image, self.info.as_ref()?, base_from_camera, bottom_m)?;
+        let patches = depth::patches(
+            image,
+            self.info.as_ref()?,
+            base_from_camera,
+            bottom_m..bottom_m + STRIP_M,
+        )?;
         let camera_m = (local_from_base * base_from_camera.translation).truncate();
 
         let mut hasher = DefaultHasher::new();
@@ -151,6 +158,19 @@ impl Follower {
     ) -> Result<(Velocity, Status), Input> {
         self.camera.require(since, Input::Camera)?;
         self.advance(place);
+        self.wish(place)
+    }
+
+    /// Where its base will be for this far, if it stays in its alley or its turn.
+    pub(crate) fn way(&self, place: Place, reach_m: f64) -> Vec<Place> {
+        let next = |at: &Place| {
+            let (wish, _) = self.wish(*at).ok().filter(|it| it.0.speed_mps > 0.0)?;
+            Some(at.after(SPACING_M, SPACING_M * wish.yaw_rate_radps / wish.speed_mps))
+        };
+        std::iter::successors(next(&place), next).take((reach_m / SPACING_M) as usize).collect()
+    }
+
+    fn wish(&self, place: Place) -> Result<(Velocity, Status), Input> {
         Ok(match &self.phase {
             Phase::Starting => return Err(Input::Camera),
             Phase::Alley { canopy, .. } => {
@@ -161,6 +181,10 @@ impl Follower {
             &Phase::Turn { start, radius_m, .. } => {
                 let centre_m = start.absolute(DVec2::Y * radius_m);
                 let outward = (place.at_m - centre_m).normalize_or(start.forward);
+                if Follower::is_round(start, radius_m, place) {
+                    let line = start.after(PI * radius_m.abs(), PI.copysign(radius_m));
+                    return Ok((self.steer(place, line, 0.0), Status::Turning));
+                }
                 let tangent = Place {
                     at_m: centre_m + outward * radius_m.abs(),
                     forward: outward.perp() * radius_m.signum(),
@@ -208,8 +232,7 @@ impl Follower {
                 }
             }
             &Phase::Turn { start, radius_m, search_m } => {
-                let at_m = start.relative(place.at_m);
-                if at_m.x < 0.0 && at_m.y / radius_m > 1.0 {
+                if Follower::is_round(start, radius_m, place) {
                     let at_m = start.absolute(DVec2::Y * 2.0 * radius_m);
                     self.alley += 1;
                     self.enter(Place { at_m, forward: -start.forward }, LATER_TRUST_M2, search_m);
@@ -217,6 +240,12 @@ impl Follower {
             }
             Phase::Starting | Phase::Stopped(_) => {}
         }
+    }
+
+    /// Whether a place is past the end of a turn.
+    fn is_round(start: Place, radius_m: f64, place: Place) -> bool {
+        let at_m = start.relative(place.at_m);
+        at_m.x < 0.0 && at_m.y / radius_m > 1.0
     }
 
     /// Ends an alley at `start`, which is `beyond_m` past its row.

@@ -2,10 +2,10 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use headland_autonomy::{Autopilot, Input, Status};
+use headland_autonomy::{Autopilot, Input, Job, Status};
 use headland_messages::*;
 use headland_model::geometry::{DQuat, DVec3};
-use headland_model::pilot::{ObstacleAvoidance, Pilot, RowFollowing};
+use headland_model::pilot::{ObstacleAvoidance, RowFollowing};
 use headland_model::random::Stream;
 use headland_model::world::World;
 
@@ -14,7 +14,7 @@ const HEIGHT: u32 = 60;
 const FOCAL_PX: f64 = 50.0;
 
 /// A robot at rest at the origin, facing east, with a camera 1.2 m up that looks to its left.
-fn standing(pilot: Pilot) -> Autopilot {
+fn standing(pilot: Job) -> Autopilot {
     let origin = World::default().origin;
     let mount = |frame: &str, z_m, rotation: DQuat| TransformStamped {
         header: Header::new(0, "base"),
@@ -91,7 +91,7 @@ fn scan(distance_m: f32) -> LaserScan {
 fn the_command_is_the_papers_control_law() {
     let settings = RowFollowing { distance_gain: 0.7, heading_gain: 1.3, ..Default::default() };
     for (distance_m, angle_rad) in [(1.25, 0.0), (1.75, 0.0), (1.25, 0.1), (1.6, -0.2)] {
-        let mut autopilot = standing(Pilot::RowFollowing(settings));
+        let mut autopilot = standing(Job::Row(settings, None));
         autopilot.observe(0, &hedge(distance_m - settings.canopy_offset_m, angle_rad).into());
         let twist = autopilot.command(0);
         let expected_radps = 0.7 * (distance_m - settings.distance_m) + 1.3 * angle_rad;
@@ -110,7 +110,7 @@ fn a_blank_or_malformed_image_counts_as_silence() {
         Image { header: Header::new(0, "elsewhere"), ..good.clone() },
         Image { width: WIDTH / 2, ..good.clone() },
     ] {
-        let mut autopilot = standing(Pilot::RowFollowing(RowFollowing::default()));
+        let mut autopilot = standing(Job::Row(RowFollowing::default(), None));
         autopilot.observe(0, &image.into());
         assert_eq!(autopilot.command(0), Twist::default());
         assert_eq!(autopilot.status(), Status::Waiting(Input::Camera));
@@ -119,7 +119,7 @@ fn a_blank_or_malformed_image_counts_as_silence() {
 
 #[test]
 fn a_scan_alone_steers_the_avoider_round_the_nearer_end_of_a_wall() {
-    let mut autopilot = standing(Pilot::ObstacleAvoidance(ObstacleAvoidance::default()));
+    let mut autopilot = standing(Job::Avoid(ObstacleAvoidance::default()));
     autopilot.observe(0, &scan(1.8).into());
     assert!(autopilot.command(0).angular.z > 0.3);
 }
@@ -160,11 +160,10 @@ fn damaged_messages_never_give_a_panic_or_a_command_that_is_not_finite() {
         }
         .into(),
     ];
-    let pilots =
-        [Pilot::RowFollowing(Default::default()), Pilot::ObstacleAvoidance(Default::default())];
+    let pilots = [Job::Row(Default::default(), None), Job::Avoid(Default::default())];
     for case in 0..600 {
         let (mut draws, mut autopilot) =
-            (Stream::new(1).at(case), standing(pilots[case as usize % 2]));
+            (Stream::new(1).at(case), standing(pilots[case as usize % 2].clone()));
         for sample in samples.iter().chain(&samples) {
             let mut bytes = sample.encode();
             for _ in 0..4 {
@@ -183,7 +182,7 @@ fn damaged_messages_never_give_a_panic_or_a_command_that_is_not_finite() {
 fn odometry_over_30_mps_counts_as_silence() {
     const LATER: i64 = 1_000_000_000;
     for (speed_mps, lacking) in [(30.0, Input::Imu), (30.1, Input::Odometry)] {
-        let mut autopilot = standing(Pilot::RowFollowing(RowFollowing::default()));
+        let mut autopilot = standing(Job::Row(RowFollowing::default(), None));
         let mut odometry = Odometry { header: Header::new(LATER, "odom"), ..Default::default() };
         odometry.twist.twist.linear.x = speed_mps;
         autopilot.observe(LATER, &odometry.into());

@@ -48,7 +48,7 @@ pub(super) fn heading_rad(tag: &Element, root: &Element, notes: &mut Vec<String>
     }
 }
 
-fn is_for_gazebo_11(root: &Element) -> bool {
+pub(super) fn is_for_gazebo_11(root: &Element) -> bool {
     let is_new_system = |tag: &Element| {
         tag.name == "plugin" && tag.attribute("name").is_some_and(|it| it.contains("::systems::"))
     };

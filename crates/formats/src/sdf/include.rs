@@ -116,7 +116,7 @@ impl SdfReader<'_> {
                 ((!is_held).then_some(0), own.joint.is_some_and(|it| !it.moves()));
             parts.push(Part { body, is_rigid, ..Part::own(own.name, link, pose) });
         }
-        Ok(Model { parts, sun: None, frames: Rc::new(frames), lacks })
+        Ok(Model { parts, frames: Rc::new(frames), lacks, ..Model::default() })
     }
 }
 

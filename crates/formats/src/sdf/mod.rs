@@ -1,5 +1,6 @@
 //! SDF worlds and models, versions 1.4 to 1.12, as ground and as fixed and loose objects.
 
+mod actor;
 mod frames;
 mod geometry;
 mod globe;
@@ -29,6 +30,7 @@ use crate::assets::{Assets, Host};
 use crate::error::Result;
 use crate::xml::{self, Element};
 use crate::{Resolver, tally, text};
+pub use actor::Actor;
 pub(crate) use frames::{pose, relative_to};
 pub use ground::Ground;
 pub use lacks::MISSING;
@@ -43,6 +45,8 @@ pub struct Sdf {
     pub objects: Vec<Object>,
     /// One for each model that is not, in that model's frame and with its name.
     pub loose: Vec<LooseObject>,
+    /// Those that have a skin.
+    pub actors: Vec<Actor>,
     /// The highest of the heightmaps and level planes.
     pub ground: Option<Ground>,
     /// The colours and textures of the ground, with later ones on top.
@@ -111,9 +115,13 @@ pub fn parse(
     let place = world.child("spherical_coordinates");
     let origin = place.map(|tag| globe::origin(tag, &mut reader.assets)).transpose()?;
     let origin = origin.or(ground.as_ref().and_then(|ground| ground.origin));
+    if globe::is_for_gazebo_11(&root) {
+        scenery.actors.iter_mut().for_each(Actor::unframe);
+    }
     Ok(Sdf {
         objects,
         loose,
+        actors: scenery.actors,
         ground,
         paint,
         origin,
@@ -133,7 +141,7 @@ pub fn is_static_urdf(path: &Path) -> bool {
 }
 
 fn scenery(root: &Element, world: &Element, reader: &mut SdfReader) -> Result<Model> {
-    if root.child("world").or(root.child("model")).is_none() {
+    if ["world", "model", "actor"].iter().all(|kind| root.child(kind).is_none()) {
         return Err(root.error("there is no <world> or <model>"));
     }
     if let Some(second) = root.children("world").nth(1) {

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use headland_model::geometry::{DVec3, Pose};
 use headland_model::random::Stream;
 
+use super::actor::Actor;
 use super::frames::{Frame, Frames, pose};
 use super::lacks::Lacks;
 use super::link;
@@ -34,6 +35,8 @@ impl Default for Choices<'_> {
 }
 
 const MAX_MODEL_DEPTH: usize = 100;
+/// About as many as make up the frames of a walk.
+const ACTOR_SHAPES: usize = 500;
 
 /// What changes nothing in a fixed or a loose object, or is read elsewhere.
 const KNOWN: &str = "model include link joint frame light pose static state physics gravity scene \
@@ -46,6 +49,7 @@ const STOCK_SYSTEMS: [&str; 7] =
 #[derive(Default)]
 pub(super) struct Model {
     pub parts: Vec<Part>,
+    pub actors: Vec<Actor>,
     pub sun: Option<DVec3>,
     pub frames: Rc<Frames>,
     pub lacks: Lacks,
@@ -220,6 +224,10 @@ impl<'a> SdfReader<'a> {
             let placed = part.placed(child.name.as_deref(), owner_from_child, earlier);
             owner.parts.push(Part { body: placed.body.filter(|_| !child.is_static), ..placed });
         }
+        for actor in &child.model.actors {
+            self.shapes.add(ACTOR_SHAPES).map_err(|cause| child.element.error(cause))?;
+            owner.actors.push(actor.placed(child.name.as_deref(), owner_from_child));
+        }
         owner.lacks.adopt(&child.model.lacks, child.name.as_deref());
         let sun = child.model.sun.map(|sun| owner_from_child.rotation * sun);
         owner.sun = owner.sun.or(sun.filter(|sun| sun.z > 0.0));
@@ -232,9 +240,18 @@ impl<'a> SdfReader<'a> {
         let mut lacks = Lacks::default();
         if self.skips(&name) {
             return Ok(Template::hollow(&name, lacks));
+        } else if element.name == "actor" && element.child("skin").is_some() {
+            for plugin in element.children("plugin") {
+                let name = plugin.attribute("name").unwrap_or_default();
+                self.assets.warn(plugin.error(format!(
+                    "the plugin `{name}` is ignored: an actor only follows its <script>"
+                )));
+            }
+            let model = Rc::new(Model { actors: vec![Actor::read(element)?], ..Model::default() });
+            return Ok(Template { model, name, pose: pose(element)?, ..Template::default() });
         } else if element.name == "actor" {
             lacks.unsupported(element.error(
-                "an <actor> is not supported: an entry of `objects` with a `path` can take its place",
+                "an <actor> with no <skin> is not supported: an entry of `objects` with a `path` can take its place",
             ));
             return Ok(Template::hollow(&name, lacks));
         }

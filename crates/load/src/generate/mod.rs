@@ -4,6 +4,7 @@ mod foliage;
 mod modelling;
 mod obstacles;
 mod orchard;
+mod person;
 mod planting;
 mod rocks;
 mod roughness;
@@ -14,6 +15,7 @@ mod wood;
 
 pub use obstacles::{ObstacleFieldSpec, obstacle_field};
 pub use orchard::{OrchardSpec, orchard};
+pub(crate) use person::{Person, USUAL_HEIGHT_M};
 pub use rocks::{RocksSpec, rocks};
 pub use roughness::roughness;
 pub use scatter::{KeepOut, TooCrowded};

@@ -1,5 +1,6 @@
 //! The world: generated, described in YAML, or read from SDF.
 
+mod areas;
 mod elevation;
 mod faces;
 mod field;
@@ -29,6 +30,8 @@ use crate::context::Context;
 use crate::generate::{self, ObstacleFieldSpec, OrchardSpec, RocksSpec, VineyardSpec};
 use crate::pose::PoseFile;
 use crate::yaml::{Located, Node};
+use areas::AreaFile;
+pub(crate) use areas::{centre_on, make_room};
 use field::grow_field;
 use objects::ObjectFile;
 use origin::OriginFile;
@@ -61,6 +64,10 @@ pub(crate) struct WorldFile {
     rocks: Option<Located<RocksSpec>>,
     obstacle_field: Option<Located<ObstacleFieldSpec>>,
     objects: Vec<Located<ObjectFile>>,
+    /// The ground that is to be worked. Without an `origin`, the middle of its file is the origin.
+    field: Option<Located<AreaFile>>,
+    /// Where no robot should go. The figure `keep_out_entries` counts how often one does.
+    keep_out: Vec<Located<AreaFile>>,
     /// Named places, which the nodes offer for spawning and as goals.
     poses: BTreeMap<String, PoseFile>,
 }
@@ -85,10 +92,10 @@ pub(crate) fn load(document: &Node, stream: Stream, context: &mut Context) -> Re
     let file: WorldFile = document.read()?;
     context.add_package_paths(&file.package_paths)?;
     let mut world = World::default();
-    let frictions = match (&file.sdf, file.skip.first()) {
+    let (frictions, actors) = match (&file.sdf, file.skip.first()) {
         (Some(node), _) => sdf::add(node, &file.skip, stream.named("sdf"), &mut world, context)?,
         (None, Some(name)) => return Err(name.error("`skip` is for the models of an SDF world")),
-        (None, None) => sdf::Frictions::default(),
+        (None, None) => Default::default(),
     };
     file.set_surroundings(&mut world);
     let origin = file.origin.unwrap_or_default();
@@ -99,6 +106,8 @@ pub(crate) fn load(document: &Node, stream: Stream, context: &mut Context) -> Re
     if let Some(node) = document.get("terrain.elevation").filter(|_| world.heading_rad != 0.0) {
         return Err(node.error("an elevation model has x east, so set `origin.heading_deg: 0`"));
     }
+
+    actors.iter().for_each(|it| sdf::add_person(it, &mut world));
 
     // The generators take y for north.
     let (relief, heading_deg) = (&world.relief, world.heading_rad.to_degrees());
@@ -133,6 +142,8 @@ pub(crate) fn load(document: &Node, stream: Stream, context: &mut Context) -> Re
     {
         context.warn(document.at("terrain"), "some rows reach beyond the terrain");
     }
+    file.field.iter().try_for_each(|it| it.add_as_field(document, &mut world, context))?;
+    file.keep_out.iter().try_for_each(|it| it.add_as_keep_out(&mut world, context))?;
     if let Some(spec) = &file.rocks {
         let rocks = generate::rocks(spec, stream.named("rocks"), &world.relief);
         world.objects.extend(rocks.map_err(|cause| spec.node.error(cause))?);

@@ -1,4 +1,4 @@
-//! The `objects` key: boxes, cylinders, spheres and meshes, fixed, on a path or loose.
+//! The `objects` key: boxes, cylinders, spheres, meshes and people, fixed, on a path or loose.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -17,9 +17,11 @@ use super::field::friction;
 use super::{ground, resting};
 use crate::Result;
 use crate::context::Context;
+use crate::generate::{Person, USUAL_HEIGHT_M};
 use crate::pose::{PoseFile, length};
 use crate::yaml::{Located, Node};
 
+bound!(stature, "from 0.5 to 2.5", |x| (0.5..=2.5).contains(&x));
 bound!(mass, "from 0.001 to 1,000,000", |x| (1e-3..=1e6).contains(&x));
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -31,6 +33,8 @@ pub(crate) struct ObjectFile {
     /// Upright.
     cylinder: Option<CylinderFile>,
     sphere: Option<SphereFile>,
+    /// A human, who stands, or walks its `path`.
+    person: Option<PersonFile>,
     /// An STL, OBJ, Collada or glTF file.
     mesh: Option<Node>,
     /// Multiplies the mesh's size: 0.001 for a file in millimetres.
@@ -69,6 +73,14 @@ struct CylinderFile {
 struct SphereFile {
     #[serde(deserialize_with = "length")]
     radius_m: f64,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct PersonFile {
+    /// 1.75 by default.
+    #[serde(deserialize_with = "stature")]
+    height_m: Option<f64>,
 }
 
 /// The object goes through the waypoints and back to its pose, again and again.
@@ -117,11 +129,17 @@ pub(super) fn add(
     let (mut known, mut meshes) = (HashMap::new(), Meshes::new());
     for (index, file) in files.iter().enumerate() {
         let path = file.mesh.as_ref().map(|node| context.path(node)).transpose()?;
-        let key = format!("{:?}", (path, file.solids(), file.scale, file.colour));
+        let key = format!(
+            "{:?}",
+            (path, file.solids(), file.scale, file.colour, file.person().map(|it| it.height_m))
+        );
         if !known.contains_key(&key) {
             known.insert(key.clone(), Arc::new(file.appearance(&mut meshes, context)?));
         }
-        let mut object = file.object(&format!("object {index}"), known[&key].clone());
+        let mut object = file.object(
+            &format!("{} {index}", if file.person.is_some() { "person" } else { "object" }),
+            known[&key].clone(),
+        );
         if let Some(mut loose) = file.loose(&object)? {
             if file.pose.z_m.is_none() {
                 if file.node.get("pose.roll_deg").or(file.node.get("pose.pitch_deg")).is_none() {
@@ -134,9 +152,9 @@ pub(super) fn add(
         }
         let pose = &mut object.world_from_object;
         if file.pose.z_m.is_none() {
-            // A mesh stands on its own origin, and a solid on its lowest point.
+            // A mesh or a person stands on its own origin, and a solid on its lowest point.
             let solids =
-                if file.mesh.is_some() { Vec::new() } else { object.appearance.colliders() };
+                if file.solids().is_empty() { Vec::new() } else { object.appearance.colliders() };
             let lowest_m = Bounds::of_all(&solids, *pose).map_or(0.0, |bounds| bounds.min_m.z);
             pose.translation.z = world.relief.height_m(pose.translation.truncate()) - lowest_m;
         }
@@ -145,21 +163,19 @@ pub(super) fn add(
             copied.map_err(|cause| file.node.error(cause))?;
             ground::keep_standing(&mut object, &world.relief, clearance_m);
         }
-        match &file.path {
-            None => world.objects.push(object),
-            Some(path)
-                if path.waypoints_m.iter().all(|&at_m| at_m == [file.pose.x_m, file.pose.y_m]) =>
-            {
-                return Err(file
-                    .node
-                    .at("path")
-                    .error("the path has no waypoint away from the pose"));
-            }
-            Some(path) => {
-                let waypoints_m = path.waypoints_m.iter().map(|&at_m| at_m.into()).collect();
-                world.movers.push(Mover { object, waypoints_m, speed_mps: path.speed_mps });
-            }
-        }
+        let Some(path) = &file.path else {
+            world.objects.push(object);
+            continue;
+        };
+        let waypoints_m: Vec<_> = path.waypoints_m.iter().map(|&at_m| at_m.into()).collect();
+        let mover = Mover::round(object, &waypoints_m, path.speed_mps);
+        let mover = mover.ok_or_else(|| {
+            file.node.at("path").error("the path has no waypoint away from the pose")
+        })?;
+        world.movers.push(match file.person() {
+            Some(person) => person.walking(mover),
+            None => mover,
+        });
     }
     Ok(())
 }
@@ -175,6 +191,7 @@ impl Located<ObjectFile> {
         let Some(mass_kg) = self.mass_kg else { return Ok(None) };
         for (key, is_given, cause) in [
             ("path", self.path.is_some(), "goes where it is pushed"),
+            ("person", self.person.is_some(), "would topple"),
             ("collide", self.collide == Some(false), "would fall through the ground"),
             ("clearance_m", self.clearance_m.is_some(), "needs all its faces to lie on"),
         ] {
@@ -188,17 +205,24 @@ impl Located<ObjectFile> {
     }
 
     fn object(&self, usual_name: &str, appearance: Arc<Appearance>) -> Object {
+        let colliders = match self.person() {
+            _ if self.collide == Some(false) => Vec::new(),
+            Some(person) => vec![person.collider()],
+            None => appearance.colliders(),
+        };
+        let name = self.name.as_deref().unwrap_or(usual_name).to_owned();
         Object {
-            name: self.name.as_deref().unwrap_or(usual_name).to_owned(),
+            name,
             world_from_object: self.pose.pose(),
-            colliders: if self.collide == Some(false) {
-                Vec::new()
-            } else {
-                appearance.colliders()
-            },
+            colliders,
             appearance,
             friction: self.friction,
         }
+    }
+
+    fn person(&self) -> Option<Person> {
+        let height_m = self.person.as_ref()?.height_m.unwrap_or(USUAL_HEIGHT_M);
+        Some(Person { height_m, colour: self.colour.map(|rgb| Vec3::from(rgb.map(|x| x as f32))) })
     }
 
     fn solids(&self) -> Vec<Shape> {
@@ -213,7 +237,14 @@ impl Located<ObjectFile> {
     }
 
     fn appearance(&self, meshes: &mut Meshes, context: &mut Context) -> Result<Appearance> {
+        let person = self.person();
         let mut appearance = match (&self.solids()[..], &self.mesh, self.scale) {
+            ([], None, None) if let Some(person) = person => return Ok(person.standing()),
+            _ if person.is_some() => {
+                return Err(self
+                    .node
+                    .error("a `person` has a `height_m`, and no other shape or `scale`"));
+            }
             ([shape], None, None) => {
                 let (owner_from_shape, material) = (Pose::IDENTITY, Material::default());
                 Appearance {
@@ -225,9 +256,9 @@ impl Located<ObjectFile> {
                 return Err(self.node.at("scale").error("`scale` is for meshes"));
             }
             _ => {
-                return Err(self
-                    .node
-                    .error("an object has one of `box_m`, `cylinder`, `sphere` and `mesh`"));
+                return Err(self.node.error(
+                    "an object has one of `box_m`, `cylinder`, `sphere`, `mesh` and `person`",
+                ));
             }
         };
         if let Some(rgb) = self.colour {

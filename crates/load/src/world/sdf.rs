@@ -1,16 +1,17 @@
 //! A Gazebo world as a world.
 
-use headland_formats::sdf::{self, Choices, Ground, MISSING};
-use headland_model::geometry::DVec2;
+use headland_formats::sdf::{self, Actor, Choices, Ground, MISSING};
+use headland_model::geometry::{DQuat, DVec2, Pose};
 use headland_model::random::Stream;
 use headland_model::relief::Relief;
 use headland_model::soil::{Patch, Soil, SoilMap};
-use headland_model::world::World;
+use headland_model::world::{Mover, Object, World};
 
 use super::field::{MAX_FRICTION, grow_field, set_elevation};
 use super::floors;
 use super::patches::MAX_SOILS;
 use crate::context::Context;
+use crate::generate::{Person, USUAL_HEIGHT_M};
 use crate::yaml::{Node, choices};
 use crate::{Error, Result};
 
@@ -38,13 +39,14 @@ impl Frictions {
     }
 }
 
+/// Its actors are left for [`add_person`], once the ground has its last shape.
 pub(super) fn add(
     node: &Node,
     skip: &[Node],
     stream: Stream,
     world: &mut World,
     context: &mut Context,
-) -> Result<Frictions> {
+) -> Result<(Frictions, Vec<Actor>)> {
     let path = context.path(node)?;
     let names =
         skip.iter().map(|name| name.text().map(String::from)).collect::<Result<Vec<_>>>()?;
@@ -88,7 +90,30 @@ pub(super) fn add(
         let friction = world.objects[floor.owner].friction?;
         (friction <= MAX_FRICTION).then_some((floor.outline_m, friction))
     };
-    Ok(Frictions { ground, floors: floors.iter().filter_map(stated).collect() })
+    if !found.actors.is_empty() {
+        let names = headland_formats::some_of(found.actors.iter().map(|it| &it.name));
+        context.assume(format!("these actors are people, whatever their skins show: {names}"));
+    }
+    Ok((Frictions { ground, floors: floors.iter().filter_map(stated).collect() }, found.actors))
+}
+
+pub(super) fn add_person(actor: &Actor, world: &mut World) {
+    let (person, (at_m, yaw_rad)) =
+        (Person { height_m: USUAL_HEIGHT_M * actor.scale, colour: None }, actor.start());
+    let pose =
+        Pose::from_parts(at_m.extend(world.relief.height_m(at_m)), DQuat::from_rotation_z(yaw_rad));
+    let (appearance, colliders) = (person.standing().into(), vec![person.collider()]);
+    let object = Object {
+        name: actor.name.clone(),
+        world_from_object: pose,
+        appearance,
+        colliders,
+        friction: None,
+    };
+    match Mover::new(object.clone(), &actor.stops(), actor.repeats) {
+        Some(mover) => world.movers.push(person.walking(mover)),
+        None => world.objects.push(object),
+    }
 }
 
 /// A relief's own plane passes through the origin, so any other height is a level grid on top.

@@ -49,3 +49,27 @@ messages! {
 
     MarkerArray = "visualization_msgs/msg/MarkerArray" { markers: Vec<Marker>, }
 }
+
+/// What a marker of `scenario/mission` shows. Each but the goal is a line strip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MissionPart {
+    /// From its start to its end.
+    Route,
+    /// A cylinder that is as wide as the tolerance.
+    Goal,
+    /// One ring of an area. Those of one area have the same `text`.
+    KeepOut,
+    /// One ring of the field.
+    Field,
+    /// The working width, on the robot.
+    Swath,
+    /// The rectangle that holds the robot.
+    Outline,
+}
+
+impl MissionPart {
+    /// The markers' `ns`.
+    pub fn name(self) -> &'static str {
+        ["route", "goal", "keep_out", "field", "swath", "outline"][self as usize]
+    }
+}

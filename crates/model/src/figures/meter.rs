@@ -8,6 +8,7 @@ use super::rows::AmongRows;
 use super::tally::Tally;
 use crate::geometry::{DVec3, Pose};
 use crate::mishap::Mishap;
+use crate::mission::Marks;
 use crate::time::{Nanos, seconds};
 use crate::world::Row;
 
@@ -27,7 +28,9 @@ pub struct Meter {
     pub drawn: Option<(f64, Nanos)>,
     /// How many there were, if they are looked out for.
     pub collisions: Option<u64>,
-    /// When the robot's pilot said that it had arrived.
+    /// How it has done in its mission.
+    pub marks: Marks,
+    /// When it reached its goal.
     pub arrived: Option<Nanos>,
     /// An arrival would not have been seen, as in a real robot's bag.
     pub is_blind_to_arrival: bool,

@@ -4,6 +4,7 @@
 //! each figure has one definition. A new figure is one row of [`FIGURES`].
 
 mod meter;
+mod requirement;
 mod rows;
 mod table;
 mod tally;
@@ -11,6 +12,7 @@ mod threshold;
 pub mod unit;
 
 pub use meter::{BagMeter, Foot, Meter, Traction};
+pub use requirement::{Requirement, Spot, Verdict};
 pub use rows::AmongRows;
 pub use table::{FIGURES, Figure, Group};
 pub use tally::Tally;

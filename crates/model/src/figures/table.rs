@@ -23,7 +23,7 @@ pub enum Group {
     Energy,
     /// The crop's rows, and obstacles.
     Rows,
-    /// Its pilot's goal.
+    /// Its goal, its route, and the ground that it is to cover or to keep out of.
     Goal,
     /// What went wrong.
     Faults,
@@ -137,6 +137,14 @@ pub const FIGURES: &[Figure] = figures! {
     Rows collisions "Collisions" COUNT Run |it| it.collisions.map(|count| count as f64);
     Goal arrived "Arrived" COUNT Run |it| (!it.is_blind_to_arrival).then(|| it.arrived.is_some().into());
     Goal time_to_goal_s "At its goal after" S Run |it| it.arrived.map(seconds);
+    Goal goal_distance_m "Distance left to its goal" M Run |it| it.marks.goal_distance_m;
+    Goal route_progress "Of its route" PERCENT Run |it| it.marks.progress;
+    Goal cross_track_rms_m "Cross-track error, RMS" CM Run |it| it.marks.cross_track_rms_m();
+    Goal cross_track_max_m "Cross-track error, greatest" CM Run |it| it.marks.farthest_m;
+    Goal coverage "Of the field covered" PERCENT Run |it| it.marks.coverage;
+    Goal keep_out_entries "Entries into keep-out areas" COUNT Run |it| {
+        it.marks.trespasses.map(|count| count as f64)
+    };
     Faults faults "Faults" COUNT Bag |it| it.faults.map(|count| count as f64);
     Faults overturned "Overturned" COUNT Run |it| it.has_met(Mishap::Overturned).map(f64::from);
     Faults off_terrain "Off the terrain" COUNT Run |it| it.has_met(Mishap::OffTerrain).map(f64::from);

@@ -41,6 +41,17 @@ pub enum ThresholdError {
         /// Those that could stand there.
         known: Vec<String>,
     },
+    /// What comes before the figure is no robot.
+    #[error("there is no robot `{name}`; there are {known}")]
+    Robot {
+        /// As it was written.
+        name: String,
+        /// Those that could stand there.
+        known: String,
+    },
+    /// A simulation does not measure this figure itself.
+    #[error("only a bag has `{0}`: record one, and give this to `headland report --require`")]
+    OnlyOfBag(String),
 }
 
 impl FromStr for Threshold {
@@ -72,6 +83,13 @@ impl Threshold {
     /// A figure that is missing meets no threshold.
     pub fn is_met_by(&self, value: Option<f64>) -> bool {
         value.is_some_and(|value| self.comparison.1(&value, &self.limit))
+    }
+}
+
+impl PartialEq for Threshold {
+    fn eq(&self, other: &Threshold) -> bool {
+        (&self.figure, self.comparison.0, self.limit)
+            == (&other.figure, other.comparison.0, other.limit)
     }
 }
 

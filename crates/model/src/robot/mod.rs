@@ -3,6 +3,7 @@
 //! Links and joints are indices into the tree; a joint has the index of the link that it carries.
 
 mod casing;
+mod chassis;
 mod commands;
 mod power;
 
@@ -15,6 +16,7 @@ use crate::geometry::DVec3;
 use crate::id::{JointId, LinkId};
 use crate::tree::Tree;
 pub use casing::{Casing, Construction, Tyre};
+pub use chassis::Chassis;
 pub use commands::{CommandRules, Limits, NO_TIMEOUT_S, Turn};
 pub use power::{Battery, Chemistry, Motor};
 

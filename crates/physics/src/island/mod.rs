@@ -10,4 +10,4 @@ mod touch;
 
 pub(crate) use member::Member;
 pub(crate) use partition::Partition;
-pub(crate) use step::{STAND_OFF_M, integrate, step};
+pub(crate) use step::{integrate, step};

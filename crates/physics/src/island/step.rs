@@ -15,8 +15,6 @@ use crate::contact::Reach;
 const MAX_FALL_M: f64 = 0.005;
 const MAX_SWING_RAD: f64 = 0.03;
 const SHORTEST_PART_S: f64 = 0.001;
-/// Something on a path comes no nearer than this to a robot or a loose object.
-pub(crate) const STAND_OFF_M: f64 = 0.02;
 
 thread_local! {
     /// It carries nothing from one use to the next.
@@ -165,7 +163,8 @@ fn deepest(
     members[member].put(at);
     let is_walker = |member: &Member| matches!(member, Member::Walker(_));
     let walks = is_walker(&members[member]);
-    let reach = Reach { gap_m: if walks { STAND_OFF_M } else { 0.0 }, step_s: 0.0 };
+    let gap_m = if let Member::Walker(it) = &members[member] { it.plan.stand_off_m() } else { 0.0 };
+    let reach = Reach { gap_m, step_s: 0.0 };
     SCRATCH.with_borrow_mut(|(touches, _)| {
         touches.list.clear();
         if !walks {

@@ -6,6 +6,7 @@ mod placing;
 use std::sync::Arc;
 
 use fearless_simd::Level;
+use headland_model::appearance::Appearance;
 use headland_model::geometry::DVec3;
 use headland_model::ruts::Ruts;
 use headland_model::section::{Section, SectionError, pair};
@@ -18,7 +19,7 @@ use smallvec::SmallVec;
 
 use crate::body::{Body, Environment};
 use crate::contact::Fixed;
-use crate::island::{self, Member, Partition, STAND_OFF_M};
+use crate::island::{self, Member, Partition};
 use crate::objects::{Loose, Walker};
 use crate::threads::share;
 use crate::vehicle::Vehicle;
@@ -100,6 +101,15 @@ impl PhysicsWorld {
         walkers.chain(self.loose.iter().map(|it| (&it.plan.object, &it.body)))
     }
 
+    /// How each of [`Self::moving_objects`] now looks.
+    pub fn appearances(&self) -> impl Iterator<Item = &Arc<Appearance>> {
+        let walkers = self.walkers.iter().map(|it| match it.body.speed_mps > 0.0 {
+            true => it.plan.appearance_at(it.walked_s),
+            false => &it.plan.object.appearance,
+        });
+        walkers.chain(self.loose.iter().map(|it| &it.plan.object.appearance))
+    }
+
     /// The robots, and the loose objects that are not asleep.
     pub fn awake(&self) -> impl Iterator<Item = &Body> {
         let loose = self.awake.iter().map(|&index| &self.loose[index].body);
@@ -157,11 +167,9 @@ impl PhysicsWorld {
         let bounds = &mut self.partition.bounds;
         bounds.clear();
         bounds.extend(self.vehicles.iter().map(|it| reached(it)));
-        bounds.extend(
-            self.walkers
-                .iter()
-                .map(|it| it.body.bounds.loosened(STAND_OFF_M + 2.0 * it.plan.speed_mps * step_s)),
-        );
+        bounds.extend(self.walkers.iter().map(|it| {
+            it.body.bounds.loosened(it.plan.stand_off_m() + 2.0 * it.plan.top_speed_mps() * step_s)
+        }));
         let (first_loose, mut next) = (bounds.len(), 0);
         bounds.extend(self.awake.iter().map(|&index| reached(&self.loose[index].body)));
         let count = self.awake.len();

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use headland_bag::{DURATION_KEY, STOPPED_KEY, TopicInfo};
+use headland_bag::{AT_GOAL_KEY, DURATION_KEY, STOPPED_KEY, TopicInfo};
+use headland_model::time::{Nanos, seconds};
 
 use super::{Span, TopicRate};
 use crate::roles::Role;
@@ -13,12 +14,18 @@ const MOST_MISSING_S: f64 = 0.1;
 const LONGEST_SILENCE_S: f64 = 2.5;
 
 /// Why a bag that spans `held_s` of simulated time is not all of its scenario's run, if it is not.
-pub(super) fn shortfall(provenance: &BTreeMap<String, String>, held_s: f64) -> Option<String> {
+pub(super) fn shortfall(
+    provenance: &BTreeMap<String, String>,
+    held_s: f64,
+    arrived: Option<Nanos>,
+) -> Option<String> {
     if let Some(cause) = provenance.get(STOPPED_KEY) {
         return Some(format!("its run stopped early: {cause}"));
     }
-    let planned_s =
-        planned_s(provenance).filter(|planned_s| held_s < planned_s - MOST_MISSING_S)?;
+    let at_goal_s = arrived.filter(|_| provenance.contains_key(AT_GOAL_KEY)).map(seconds);
+    let planned_s = at_goal_s
+        .or(planned_s(provenance))
+        .filter(|planned_s| held_s < planned_s - MOST_MISSING_S)?;
     Some(format!(
         "it holds {held_s:.2} s of a scenario of {planned_s} s: the run was stopped or resumed, \
          or was not recorded from its start to its end"

@@ -3,6 +3,7 @@
 mod driven;
 mod events;
 mod evidence;
+mod mission;
 mod motion;
 mod power;
 mod rates;
@@ -16,6 +17,7 @@ use headland_bag::{Reader, Record, TopicInfo};
 use headland_messages::{Collision, FieldMap, Message};
 use headland_model::figures::{BagMeter, Figure, Meter};
 use headland_model::mishap::Mishap;
+use headland_model::mission::Mission;
 use headland_model::time::nanos;
 use headland_model::world::Geodetic;
 use image::codecs::jpeg::JpegEncoder;
@@ -51,6 +53,7 @@ pub(crate) struct Run {
     pub bag_meter: BagMeter,
     pub topics: Vec<TopicRate>,
     pub field: Option<FieldMap>,
+    pub mission: Mission,
     pub motion: Motion,
     pub steering_angle_rad: Curve,
     pub throttle: Curve,
@@ -132,7 +135,7 @@ pub(crate) fn gather(
     let duration_s = last_nanos.map_or(0.0, |last| axis.time_s(last));
     let rates = counters.into_iter().zip(&topics);
     run.topics = rates.map(|((counter, _), it)| counter.finish(it, &axis, duration_s)).collect();
-    run.motion = recorded.compare(run.field.as_ref(), origin, &mut run.meter);
+    run.motion = recorded.compare((run.field.as_ref(), &run.mission), origin, &mut run.meter);
     (run.meter.duration_s, run.meter.drawn) = (duration_s, run.power.drawn());
     [run.meter.throttle, run.meter.voltage_v, run.meter.charge] =
         [&run.throttle, &run.power.voltage_v, &run.power.charge].map(Curve::tally);
@@ -155,7 +158,11 @@ pub(crate) fn gather(
         format!("the clock runs backward after {time_s:.2} s, and the rest is left out")
     }));
     run.flaws.extend(unusable.into_iter().map(left_out));
-    run.flaws.extend(evidence::shortfall(&run.provenance, clock_s.unwrap_or(duration_s)));
+    run.flaws.extend(evidence::shortfall(
+        &run.provenance,
+        clock_s.unwrap_or(duration_s),
+        run.meter.arrived,
+    ));
     run.flaws.extend(run.meter.collisions.filter(|held| *held < log.collisions).map(|held| {
         format!("it holds {held} of the {} collisions that the simulator counted", log.collisions)
     }));
@@ -220,6 +227,7 @@ impl Gatherer {
             (_, Message::Energy(it)) => run.power.add_ledger(it),
             (_, Message::BatteryState(it)) => run.power.add_battery(time_s, &it),
             (_, Message::FieldMap(field)) => run.field = Some(field),
+            (_, Message::MarkerArray(it)) => run.mission = mission::mission(&it)?,
             (_, Message::DiagnosticArray(array)) => {
                 let mine = array.status.into_iter().filter(|it| is_mine(&it.hardware_id));
                 mine.for_each(|status| self.log.add(time_s, status, &mut run.meter));

@@ -7,6 +7,7 @@ use headland_bag::place_of;
 use headland_messages::{self as msg, FieldMap, Message};
 use headland_model::figures::Meter;
 use headland_model::mishap;
+use headland_model::mission::{Judge, Mission};
 use headland_model::series::TimeSeries;
 use headland_model::world::{ENU_FRAME, Geodetic, Row};
 
@@ -78,6 +79,8 @@ pub(crate) struct Motion {
     pub row_offset_m: Curve,
     /// To the nearest line of trunks.
     pub row_distance_m: Curve,
+    /// To the left of the route.
+    pub cross_track_m: Curve,
 }
 
 fn pose(position: [f64; 3], orientation: msg::Quaternion) -> Result<DPose3, String> {
@@ -204,7 +207,7 @@ impl Recorded {
 
     pub(super) fn compare(
         self,
-        field: Option<&FieldMap>,
+        (field, mission): (Option<&FieldMap>, &Mission),
         origin: &mut Option<Geodetic>,
         meter: &mut Meter,
     ) -> Motion {
@@ -255,6 +258,12 @@ impl Recorded {
         let moving = if motion.is_speed_true { &truth } else { &odometry };
         motion.compare_commands(moving, &self.commands.into_sorted(), meter);
         motion.compare_rows(&truth, field, meter);
+        let mut judge = Judge::default();
+        for (time_s, state) in truth.iter().filter(|_| !mission.is_empty()) {
+            judge.sample(mission, state.pose);
+            motion.cross_track_m.push(*time_s, judge.left_m().unwrap_or(f64::NAN));
+        }
+        meter.marks = judge.marks;
         motion
     }
 }

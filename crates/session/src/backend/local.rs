@@ -35,6 +35,8 @@ pub struct LocalBackend {
     /// The wall time of the steps so far, without the pauses.
     busy: Duration,
     busy_since: Option<Instant>,
+    /// It was asked to end, which is as good as reaching its end.
+    has_quit: bool,
     is_over: bool,
 }
 
@@ -72,6 +74,7 @@ impl LocalBackend {
             laid_out_at: None,
             busy: Duration::ZERO,
             busy_since: None,
+            has_quit: false,
             is_over: false,
         })
     }
@@ -231,9 +234,9 @@ impl Backend for LocalBackend {
 
     fn call(&mut self, request: Request, outlet: &mut dyn Outlet) -> Result<Answer> {
         self.tell(outlet)?;
-        let is_quit = request == Request::Quit;
+        self.has_quit |= request == Request::Quit;
         let answer = self.answer(request);
-        if is_quit {
+        if self.has_quit {
             self.close(outlet)?;
         }
         self.tell(outlet).map(|()| answer)
@@ -260,6 +263,14 @@ impl Backend for LocalBackend {
             self.busy.as_secs_f64(),
             self.session.counts().map(|(_, count)| count).sum::<u64>(),
         )))?;
-        outlet.event(Event::End { time_ns, error })
+        let is_stopped = self.session.is_unfinished() && !self.has_quit;
+        let stopped = is_stopped
+            .then(|| format!("the run was stopped at {:.2} s, before its end", seconds(time_ns)));
+        let is_judged = !self.session.simulation().model().requirements.is_empty();
+        let ruling = is_judged.then(|| self.session.ruling(error.clone().or(stopped)));
+        for verdict in ruling.iter().flat_map(|it| &it.verdicts).filter(|it| it.passed) {
+            outlet.event(Event::Info(verdict.to_string()))?;
+        }
+        outlet.event(Event::End { time_ns, error, ruling })
     }
 }

@@ -80,8 +80,8 @@ impl Outlet for Connection<'_> {
 
     fn event(&mut self, event: Event) -> Result<()> {
         (self.log)(&event);
-        if let Event::End { error, .. } = &event {
-            self.end = Some(error.clone());
+        if let Event::End { error, ruling, .. } = &event {
+            self.end = Some(ruling.as_ref().map_or(error.clone(), |it| it.failure()));
         }
         self.socket.send_json(&event);
         Ok(())

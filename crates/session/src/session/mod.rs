@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use headland_load::Loaded;
 use headland_messages::Message;
-use headland_model::time::{NANOS_PER_SECOND, Nanos};
+use headland_model::time::{NANOS_PER_SECOND, Nanos, seconds};
 use headland_sim::Simulation;
 
 use crate::error::{BadInput, Result};
@@ -17,8 +17,9 @@ use crate::history::History;
 use crate::outlet::Outlet;
 use crate::pace::{Pace, UNPACED};
 use crate::protocol::{Event, PlayState, Scope};
+use crate::ruling::Ruling;
 use crate::runner::Runner;
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, for_shell};
 use crate::topics::Topic;
 use crate::view::{Button, View};
 
@@ -133,9 +134,47 @@ impl Session {
         }
     }
 
-    /// Whether it has reached its [`Self::end`].
+    fn ends_at_goal(&self) -> bool {
+        self.simulation().model().end_at_goal && self.options.mode != Mode::Stepped
+    }
+
+    /// Whether it has reached its [`Self::end`], or the goal at which it is to end.
     pub fn is_at_end(&self) -> bool {
         self.end().is_some_and(|end| self.simulation().time() >= end)
+            || self.ends_at_goal() && self.simulation().have_all_arrived()
+    }
+
+    /// Whether it has an end, and has not reached it.
+    pub fn is_unfinished(&self) -> bool {
+        (self.end().is_some() || self.ends_at_goal()) && !self.is_at_end()
+    }
+
+    /// How the run stands against its requirements. `cut_short` is why it did not reach its end.
+    pub fn ruling(&self, cut_short: Option<String>) -> Ruling {
+        let (simulation, mut scenario) = (self.simulation(), self.history.scenario().clone());
+        let replay = if self.runner.was_commanded {
+            let (name, set) = (
+                for_shell(&format!("options:={}", scenario.name)),
+                serde_json::json!(scenario.overrides),
+            );
+            let set = if scenario.overrides.is_empty() {
+                String::new()
+            } else {
+                format!(" -p {}", for_shell(&format!("set:={set}")))
+            };
+            format!(
+                "To replay it, start the same stack beside: ros2 run headland native_node --ros-args -p {name}{set}"
+            )
+        } else {
+            if self.options.mode == Mode::Live
+                && simulation.model().duration.is_none()
+                && simulation.time() > 0
+            {
+                scenario.overrides.push(format!("duration_s={:?}", seconds(simulation.time())));
+            }
+            format!("To replay it, and with --view to watch: {}", scenario.command())
+        };
+        Ruling { verdicts: simulation.verdicts(), cut_short, replay }
     }
 
     /// The model, the state and the figures.

@@ -30,6 +30,9 @@ pub(super) struct Wish {
     pub robot: usize,
     /// Without it, the frame has figures only.
     picture: Option<PictureWish>,
+    /// The digest of the mission that the page has.
+    #[serde(default)]
+    mission: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -80,6 +83,22 @@ impl Frame {
         gauges["position_m"] = json!(base.translation);
         gauges["heading_rad"] = json!(heading_rad(base.rotation));
         gauges["troubles"] = json!(robot.map(|it| simulation.troubles(it)).unwrap_or_default());
+        if let Some(mission) =
+            robot.and_then(|it| simulation.mission(it)).filter(|it| !it.is_empty())
+        {
+            let route = mission.route.as_ref();
+            let digest = format!(
+                "{:?}",
+                (robot, mission.goal, route.map(|it| it.length_m()), mission.keep_out.len())
+            );
+            gauges["mission"] = json!((wish.mission.as_ref() != Some(&digest)).then(|| json!({
+                "route": route.map(|it| it.points_m()).unwrap_or_default(),
+                "goal": mission.goal,
+                "field": mission.work.as_ref().map(|it| it.field.rings_m()).unwrap_or_default(),
+                "keep_out": mission.keep_out.iter().map(|it| it.rings_m()).collect::<Vec<_>>(),
+            })));
+            gauges["mission_digest"] = json!(digest);
+        }
         let all = simulation.model().robots.iter().filter_map(|it| simulation.gauges(it.id()));
         let trends = all.map(|it| [it.speed_mps, it.yaw_rate_radps, it.slip]).collect();
         Frame { status, gauges, trends, picture, feeds }

@@ -119,6 +119,7 @@ fn respond(request: &Request, calls: &SyncSender<Call>) -> Result<Response, Resp
 const SCRIPT: &str = concat!(
     include_str!("page/page.js"),
     include_str!("page/gauges.js"),
+    include_str!("page/plan.js"),
     include_str!("page/driving.js"),
 );
 

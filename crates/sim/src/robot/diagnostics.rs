@@ -72,6 +72,13 @@ impl Robot {
             faults(&|fault, target| target.sensor.is_none() && !is_link(fault)),
             values.collect(),
         );
+        if let Some(pilot) = &self.pilot {
+            part(
+                "pilot",
+                Vec::from_iter(pilot.trouble.clone().map(|it| (Level::Warn, it))),
+                Vec::new(),
+            );
+        }
         for instrument in &self.instruments {
             let mut troubles = faults(&|_, target| target.sensor == Some(instrument.id));
             troubles.extend(instrument.feed.as_ref().and_then(Feed::trouble));

@@ -14,6 +14,7 @@ mod step;
 mod stored;
 mod summary;
 mod telemetry;
+mod verdicts;
 
 use headland_model::component::{Blueprint, SpecError};
 use headland_model::geometry::Motion;
@@ -36,6 +37,7 @@ pub use self::summary::{FinalPose, RobotSummary};
 use crate::channel::{Channel, ChannelIds, Messages};
 use crate::command::CommandMux;
 use crate::compiled::CompiledRobot;
+use crate::controller::ControllerSetup;
 use crate::error::{Failure, StartError};
 use crate::faults::Faults;
 use crate::sensor::LastVelocity;
@@ -91,10 +93,15 @@ impl Robot {
             instruments.push(instrument);
             compiled.channels.extend(channels);
         }
+        let (mut setup, mut warnings) =
+            (ControllerSetup::new(model, &compiled, shared), Warnings::default());
         let pilot = instance.pilot.as_ref().map(|plan| {
-            PilotState::new(plan, (model, &compiled), shared, time)
+            PilotState::new(plan, &mut setup, time)
                 .map_err(refusal(format!("the pilot of {}", instance.name), plan))
         });
+        setup.warnings.iter().for_each(|text| warnings.once(time, text, || text.clone()));
+        let mission = setup.mission;
+        compiled.set_mission(mission, ids);
         let robot = Robot {
             pilot: pilot.transpose()?,
             odometer: instruments.iter().position(|it| it.device.odom_from_base(time).is_some()),
@@ -107,7 +114,7 @@ impl Robot {
             health: Health::default(),
             score: Score::default(),
             follow: FollowState::default(),
-            warnings: Warnings::default(),
+            warnings,
             waiting: Vec::new(),
             has_news: false,
             failure: None,
@@ -121,6 +128,7 @@ impl Robot {
         self.instruments.iter_mut().for_each(|instrument| instrument.start(&now));
         self.base_velocity = LastVelocity::new(now.time, &vehicle.motion(LinkId::BASE));
         self.score = Score::new(vehicle.pose(), now.time);
+        self.score.set_mission(&self.compiled.instance.mission);
     }
 
     /// How its base and each sensor's link move, for [`Self::jump`].

@@ -2,12 +2,10 @@
 
 use headland_messages::Message;
 use headland_model::component::{Blueprint, SpecError};
-use headland_model::scenario::Model;
 use headland_model::section::{Section, SectionError};
 use headland_model::time::{NANOS_PER_SECOND, Nanos};
 
-use crate::channel::{Channel, ChannelId};
-use crate::compiled::CompiledRobot;
+use crate::channel::ChannelId;
 use crate::controller::{self, AnyController, ControllerSetup, Progress};
 
 /// The sensors have this long to start before a pilot that waits is warned of.
@@ -20,22 +18,29 @@ pub(crate) struct PilotState {
     pub(crate) reads: Vec<(ChannelId, String)>,
     pub(super) rate_hz: f64,
     seated: Nanos,
+    /// What keeps it from its job, as of its last tick.
+    pub(super) trouble: Option<String>,
 }
 
 impl PilotState {
     pub(super) fn new(
         plan: &Blueprint,
-        (model, compiled): (&Model, &CompiledRobot),
-        shared: &[Channel],
+        setup: &mut ControllerSetup,
         seated: Nanos,
     ) -> Result<PilotState, SpecError> {
-        let mut setup = ControllerSetup::new(model, compiled, shared);
-        let controller = controller::make(plan, &mut setup)?;
-        let ControllerSetup { reads, rate_hz, .. } = setup;
+        let controller = controller::make(plan, setup)?;
+        let (reads, rate_hz) = (std::mem::take(&mut setup.reads), setup.rate_hz);
         if !(1e-3..=1e9).contains(&rate_hz) {
             return Err(format!("its rate is at least 0.001 Hz, not {rate_hz}").into());
         }
-        Ok(PilotState { kind: plan.kind.clone(), controller, reads, rate_hz, seated })
+        Ok(PilotState {
+            kind: plan.kind.clone(),
+            controller,
+            reads,
+            rate_hz,
+            seated,
+            trouble: None,
+        })
     }
 
     /// Shows it those of these messages that it reads. Returns whether there were any.
@@ -58,7 +63,8 @@ impl PilotState {
     }
 
     pub(super) fn store(&self) -> Section {
-        let parts = vec![self.controller.store("controller")];
+        let trouble = self.trouble.as_ref().map(|it| Section::new("trouble", it));
+        let parts = [self.controller.store("controller")].into_iter().chain(trouble).collect();
         Section { kind: self.kind.clone(), parts, ..Section::new("pilot", &self.seated) }
     }
 
@@ -68,6 +74,8 @@ impl PilotState {
             return Ok(());
         };
         self.seated = stored.read()?;
-        self.controller.restore(state)
+        self.controller.restore(state)?;
+        self.trouble = stored.part("trouble").map(Section::read).transpose()?;
+        Ok(())
     }
 }

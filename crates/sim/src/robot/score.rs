@@ -1,15 +1,18 @@
 //! How a robot fares: its figures, collisions, clearance and energy.
 
 use headland_messages::Collision;
-use headland_model::figures::Meter;
+use headland_model::figures::{Meter, Spot};
 use headland_model::geometry::{DVec3, Pose};
 use headland_model::id::{EntityId, LinkId};
+use headland_model::mishap::Mishap;
+use headland_model::mission::{Judge, Mission};
 use headland_model::time::{Nanos, nanos, seconds};
-use headland_physics::Target;
+use headland_physics::{Target, Vehicle};
 use serde::{Deserialize, Serialize};
 
 use super::audit::{self, Audit};
 use super::now::{Now, commanded, traction};
+use super::verdicts::Breaches;
 use crate::error::Failure;
 
 /// A collision is reported this long after the first touch, with the greatest force until then.
@@ -34,6 +37,10 @@ pub(crate) struct Score {
     pub(super) clearance_m: Option<f64>,
     pub(crate) meter: Meter,
     audit: Audit,
+    /// The mission that the judge has been following, since a snapshot may be resumed with another.
+    mission: Mission,
+    judge: Judge,
+    pub(super) breaches: Breaches,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,6 +51,11 @@ pub(crate) struct Encounter {
     /// When to report it, until that is done.
     pub(crate) report_at: Option<Nanos>,
     pub(crate) last_touch: Nanos,
+}
+
+pub(super) fn spot(vehicle: &Vehicle, time: Nanos) -> Spot {
+    let DVec3 { x: x_m, y: y_m, .. } = vehicle.pose().translation;
+    Spot { time_s: seconds(time), x_m, y_m }
 }
 
 impl Score {
@@ -59,6 +71,49 @@ impl Score {
     pub(crate) fn jump_to(&mut self, at_m: DVec3) {
         self.meter.jump_to(at_m);
         self.audit = Audit::after_a_move();
+    }
+
+    /// The mission's figures count from when it was last set. Returns whether it is the one that it was.
+    pub(crate) fn set_mission(&mut self, mission: &Mission) -> bool {
+        let is_same = self.mission == *mission;
+        if !is_same {
+            (self.mission, self.judge, self.meter.marks) =
+                (mission.clone(), Judge::default(), Default::default());
+        }
+        is_same
+    }
+
+    /// Its pilot says that it has arrived. Returns how far it is from its goal, if that is too far.
+    pub(super) fn claim_arrival(&mut self, time: Nanos) -> Option<f64> {
+        if self.mission.goal.is_none() || self.judge.is_there() {
+            self.meter.arrived.get_or_insert(time);
+        }
+        self.judge.marks.goal_distance_m.filter(|_| self.meter.arrived.is_none())
+    }
+
+    /// With what is not sampled, such as the energy.
+    pub(super) fn meter_at(&self, vehicle: &Vehicle, time: Nanos) -> Meter {
+        let (mut meter, charge, lasted) = (self.meter.clone(), vehicle.charge(), time - self.began);
+        (meter.duration_s, meter.drawn) = (seconds(lasted), Some((charge.drawn_j, lasted)));
+        meter.stand(vehicle.pose());
+        Mishap::ALL.into_iter().for_each(|mishap| meter.look_for(mishap, false, time));
+        meter.charge.add(charge.share);
+        meter
+    }
+
+    fn judge(&mut self, now: &Now) {
+        if !self.mission.is_empty() {
+            self.judge.sample(&self.mission, now.vehicle.pose());
+            self.meter.marks = self.judge.marks;
+            if self.judge.is_there() && self.mission.goal.is_some_and(|it| !it.awaits_pilot) {
+                self.meter.arrived.get_or_insert(now.time);
+            }
+        }
+        let mut meter = None;
+        for requirement in now.model.requirements.iter().filter(|it| it.binds(now.vehicle.name())) {
+            let meter = meter.get_or_insert_with(|| self.meter_at(now.vehicle, now.time));
+            self.breaches.watch(requirement, meter, spot(now.vehicle, now.time));
+        }
     }
 
     /// What to do about a robot whose motion makes no sense.
@@ -104,6 +159,7 @@ impl Score {
             meter.sample_traction(traction(vehicle), now.model.period(METER_RATE_HZ));
             meter.throttle.add(vehicle.efforts().throttle);
             meter.voltage_v.add(vehicle.charge().voltage_v);
+            self.judge(now);
         }
         self.audit.feel(vehicle);
         if !now.is_due(audit::RATE_HZ) || !vehicle.fidelity().has_forces() {

@@ -78,6 +78,10 @@ impl Robot {
             return;
         };
         let (command, progress) = (pilot.controller.tick(time), pilot.progress(time));
+        let trouble = if let Progress::Stalled(how) = &progress { Some(how) } else { None };
+        if pilot.trouble.as_ref() != trouble {
+            (pilot.trouble, self.has_news) = (trouble.cloned(), true);
+        }
         match command.map(|command| self.check(&command, (model, vehicle), time)) {
             Some(Ok(Some(command))) => {
                 self.mux.pilot(time, command, self.compiled.command_timeout, self.faults.link())
@@ -89,7 +93,16 @@ impl Robot {
         }
         match progress {
             Progress::Working => {}
-            Progress::Arrived => _ = self.score.meter.arrived.get_or_insert(time),
+            Progress::Arrived => {
+                if let Some(miss_m) = self.score.claim_arrival(time) {
+                    let text = || {
+                        format!(
+                            "the pilot says that it has arrived, but is {miss_m:.2} m from its goal"
+                        )
+                    };
+                    self.warnings.once(time, "astray", text)
+                }
+            }
             Progress::Stalled(how) => {
                 self.warnings.once(time, &how, || format!("the pilot is {how}"))
             }

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use headland_model::figures::FIGURES;
+use headland_model::figures::{FIGURES, Requirement, Verdict};
 use headland_model::geometry::{Pose, rpy_from_rotation};
-use headland_model::mishap::Mishap;
 use headland_model::time::{Nanos, seconds};
 use headland_physics::{Term, Vehicle};
 use serde::Serialize;
 
-use super::score::Score;
+use super::score::{Score, spot};
 
 /// How a robot has fared so far.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -30,12 +29,14 @@ pub struct RobotSummary {
     pub energy_ledger_j: BTreeMap<&'static str, f64>,
     /// From the robot's surface to the nearest obstacle, if one came within 5 m.
     pub least_clearance_m: Option<f64>,
-    /// When its pilot said that it had arrived.
+    /// When it reached its goal.
     pub time_to_goal_s: Option<f64>,
     /// In words, such as "overturned at 3.20 s".
     pub mishaps: Vec<String>,
     /// Those of the one table that the run has data for.
     pub figures: BTreeMap<&'static str, f64>,
+    /// How it stands against each of the scenario's requirements on it.
+    pub requirements: Vec<Verdict>,
 }
 
 /// A pose in the world, with the keys that a scenario gives it.
@@ -65,16 +66,17 @@ impl From<Pose> for FinalPose {
 }
 
 impl Score {
-    pub(crate) fn summary(&self, vehicle: &Vehicle, time: Nanos) -> RobotSummary {
-        let (ledger, charge, lasted) = (vehicle.ledger(), vehicle.charge(), time - self.began);
-        // The run may end between two samples.
-        let mut meter = self.meter.clone();
-        (meter.duration_s, meter.drawn) = (seconds(lasted), Some((charge.drawn_j, lasted)));
-        meter.stand(vehicle.pose());
-        Mishap::ALL.into_iter().for_each(|mishap| meter.look_for(mishap, false, time));
-        meter.charge.add(charge.share);
+    pub(crate) fn summary(
+        &self,
+        vehicle: &Vehicle,
+        time: Nanos,
+        requirements: &[Requirement],
+    ) -> RobotSummary {
+        let (ledger, charge, meter) =
+            (vehicle.ledger(), vehicle.charge(), self.meter_at(vehicle, time));
         let figures: BTreeMap<_, _> =
             FIGURES.iter().filter_map(|it| Some((it.name, it.of(&meter, None)?))).collect();
+        let verdict = |it| self.breaches.verdict(it, vehicle.name(), &meter, spot(vehicle, time));
         RobotSummary {
             name: vehicle.name().into(),
             mass_kg: vehicle.mass_kg(),
@@ -87,6 +89,11 @@ impl Score {
             time_to_goal_s: meter.arrived.map(seconds),
             mishaps: meter.mishaps_in_words().collect(),
             figures,
+            requirements: requirements
+                .iter()
+                .filter(|it| it.binds(vehicle.name()))
+                .map(verdict)
+                .collect(),
         }
     }
 }

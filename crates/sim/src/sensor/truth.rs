@@ -143,8 +143,9 @@ pub(crate) fn bodies(physics: &PhysicsWorld) -> Vec<Body> {
             },
         ));
     }
-    bodies.extend(physics.moving_objects().zip(owners).map(|((object, body), owner)| Body {
-        appearance: object.appearance.clone(),
+    let objects = physics.moving_objects().zip(physics.appearances());
+    bodies.extend(objects.zip(owners).map(|(((_, body), appearance), owner)| Body {
+        appearance: appearance.clone(),
         world_from_body: body.pose(),
         owner,
     }));

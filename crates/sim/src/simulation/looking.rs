@@ -1,8 +1,10 @@
 //! The run as it is now, for a viewer who may begin to look at any moment. Looking changes nothing.
 
 use headland_messages::{DiagnosticStatus, Level, Message};
+use headland_model::figures::Verdict;
 use headland_model::geometry::Pose;
 use headland_model::id::{LinkId, RobotId};
+use headland_model::mission::Mission;
 use headland_physics::{Charge, Target};
 use headland_render::{Picture, PosedScene};
 use serde::Serialize;
@@ -22,6 +24,8 @@ pub struct Gauges {
     /// The means at this moment, as in the figures, or NaN.
     pub slip: f64,
     sinkage_m: f64,
+    /// To the left of its route.
+    cross_track_m: Option<f64>,
     /// Under the first wheel or track that bears a load.
     soil: Option<String>,
     is_out_of_range: bool,
@@ -44,8 +48,51 @@ impl Simulation {
     pub fn summary(&self) -> Vec<RobotSummary> {
         self.run
             .listed()
-            .map(|(robot, vehicle)| robot.score.summary(vehicle, self.run.time))
+            .map(|(robot, vehicle)| {
+                robot.score.summary(vehicle, self.run.time, &self.run.model.requirements)
+            })
             .collect()
+    }
+
+    /// For each requirement, one for each robot that it binds. A robot that is not in the world fails.
+    pub fn verdicts(&self) -> Vec<Verdict> {
+        let mut verdicts: Vec<_> =
+            self.summary().into_iter().flat_map(|it| it.requirements).collect();
+        let gone = self
+            .original
+            .robots
+            .iter()
+            .map(|it| &*it.name)
+            .filter(|it| self.run.model.robot_named(it).is_none());
+        let nobody = self.original.robots.is_empty() && self.run.robots.is_empty();
+        for robot in gone.chain(nobody.then_some("a robot")) {
+            verdicts.extend(self.run.model.requirements.iter().filter(|it| it.binds(robot)).map(
+                |it| Verdict {
+                    robot: robot.into(),
+                    requirement: it.threshold.to_string(),
+                    value: None,
+                    passed: false,
+                    missed_since: None,
+                    end: None,
+                },
+            ));
+        }
+        verdicts
+    }
+
+    /// Whether any robot has a goal or a pilot, and every such robot has arrived.
+    pub fn have_all_arrived(&self) -> bool {
+        let bound = self
+            .run
+            .robots
+            .iter()
+            .filter(|it| it.pilot.is_some() || it.compiled.instance.mission.goal.is_some());
+        bound.map(|it| it.score.meter.arrived.is_some()).reduce(|a, b| a && b) == Some(true)
+    }
+
+    /// What a robot is meant to do, with what its pilot has added.
+    pub fn mission(&self, robot: RobotId) -> Option<&Mission> {
+        Some(&self.run.robot(robot)?.0.compiled.instance.mission)
     }
 
     /// Those that follow a path, and then the loose ones, each in order of name.
@@ -69,6 +116,7 @@ impl Simulation {
             yaw_rate_radps: own.angular_velocity_radps.z,
             slip: traction.slip.mean().unwrap_or(f64::NAN),
             sinkage_m: traction.sinkage_m.mean().unwrap_or(f64::NAN),
+            cross_track_m: robot.score.meter.marks.left_m,
             soil: loaded.map(|foot| self.run.model.world.soils.soils[foot.soil].name.clone()),
             is_out_of_range: traction.is_out_of_range,
             battery: *vehicle.charge(),

@@ -2,6 +2,7 @@
 
 use headland_messages::{Clock, Collisions, DiagnosticArray, Header, Text, TfMessage, Time};
 use headland_model::geometry::Pose;
+use headland_model::id::LinkId;
 use headland_model::stage::Stage;
 use headland_model::time::{Nanos, seconds};
 use headland_model::world::ENU_FRAME;
@@ -13,7 +14,7 @@ use super::run::Run;
 use crate::channel::{ChannelKind, Publication, Publisher, id_of};
 use crate::compiled::stamped;
 use crate::error::Failure;
-use crate::{obstacles, survey};
+use crate::{briefing, obstacles, survey};
 
 const DIAGNOSTICS_RATE_HZ: f64 = 1.0;
 /// Fewer robots than this are seen to sooner than a thread wakes.
@@ -197,6 +198,11 @@ impl Simulation {
             out.send(ChannelKind::Description, || Text {
                 data: compiled.instance.robot.description.clone(),
             });
+            let (mission, base) = (&compiled.instance.mission, &compiled.frames[LinkId::BASE]);
+            out.send(ChannelKind::Mission, || briefing::markers(mission, base, &run.model));
+            if let Some(route) = &mission.route {
+                out.send(ChannelKind::Route, || briefing::path(route, &run.model));
+            }
         }
         self.outbox.extend(messages.into_iter().map(|(channel, message)| Publication {
             channel,

@@ -185,7 +185,12 @@ impl Premises {
         stored: &Section,
         time: Nanos,
     ) {
-        if robot.pilot.as_ref().is_none_or(|it| it.controller.progress() != Progress::Arrived) {
+        let mission = &robot.compiled.instance.mission;
+        let is_same_goal =
+            robot.score.set_mission(mission) && mission.goal.is_some_and(|it| !it.awaits_pilot);
+        let is_claimed =
+            robot.pilot.as_ref().is_some_and(|it| it.controller.progress() == Progress::Arrived);
+        if !is_same_goal && !(is_claimed && mission.goal.is_none_or(|it| it.awaits_pilot)) {
             robot.score.meter.arrived = None;
         }
         if now.command != self.command || robot.pilot.is_some() != stored.part("pilot").is_some() {

@@ -17,9 +17,10 @@ class FieldMap {
     this.listen();
   }
 
-  /** The centre and the pixels per metre that show every path. */
+  /** The centre and the pixels per metre that show every path and mission. */
   fitted() {
-    const points = this.paths.flatMap((it) => it.points);
+    const planned = this.missions.flatMap(({ route, field, goal }) => [...route, ...field.flat(), ...(goal ? [goal] : [])]);
+    const points = [...this.paths.flatMap((it) => it.points), ...planned.map((it) => [0, ...it])];
     const [east, north] = [1, 2].map((at) => extent(points.map((point) => point[at])));
     const scale = (pixels, [low, high]) => (0.84 * pixels) / Math.max(SMALLEST_MAP_M, high - low);
     const [x, y] = [east, north].map(([low, high]) => (low + high) / 2);
@@ -55,7 +56,15 @@ class FieldMap {
       shape("text", { x: width - 16 - (step * scale) / 2, y: 20, "text-anchor": "middle" }, `${Number(step.toPrecision(1))} m`),
     ];
     const field = this.field ? this.drawField(place, scale) : [];
-    this.svg.replaceChildren(...field, ...meridians, ...parallels, ...doubted, ...lines, ...starts, ...hits, ...bar, this.overlay);
+    const missions = this.missions.flatMap((it) => this.drawMission(it, place, scale));
+    this.svg.replaceChildren(...field, ...missions, ...meridians, ...parallels, ...doubted, ...lines, ...starts, ...hits, ...bar, this.overlay);
+  }
+
+  drawMission({ route, goal, field, keep_out }, place, scale) {
+    const area = (name, rings) => path(name, rings.map((ring) => `${through(ring.map(place))}z`).join(""));
+    const ring = (at) => shape("circle", { class: "goal", cx: at[0], cy: at[1], r: Math.max(7, goal[2] * scale) });
+    const areas = [...(field.length ? [area("worked", field)] : []), ...keep_out.map((it) => area("keep-out", it))];
+    return [...areas, ...(route.length ? [path("route", through(route.map(place)))] : []), ...(goal ? [ring(place(goal))] : [])];
   }
 
   drawField(place, scale) {

@@ -3,6 +3,7 @@
 use glamx::{DQuat, DVec2, DVec3};
 use headland_messages::{FieldMap, Obstacle, Point};
 use headland_model::figures::unit::Unit;
+use headland_model::mission::{Area, Mission};
 use serde_json::{Value, json};
 
 use crate::curve::Curve;
@@ -71,13 +72,26 @@ pub(super) fn map(runs: &[Run]) -> Html {
     }
     let collisions = runs.iter().flat_map(|run| &run.collisions).map(|(_, it)| place(&it.point));
     let field = runs.iter().find_map(|run| run.field.as_ref()).map(field);
-    let data =
-        json!({"paths": paths, "field": field, "collisions": collisions.collect::<Vec<_>>()});
+    let missions: Vec<_> = runs.iter().map(|run| mission(&run.mission)).collect();
+    let data = json!({"paths": paths, "field": field, "missions": missions, "collisions": collisions.collect::<Vec<_>>()});
     html!(r#"<figure class="map"><figcaption>Map</figcaption>{}</figure>"#, Html::json(&data))
 }
 
 fn place(point: &Point) -> [f64; 2] {
     [point.x, point.y].map(rounded)
+}
+
+fn mission(mission: &Mission) -> Value {
+    let line = |points_m: &[DVec2]| {
+        points_m.iter().map(|it| it.to_array().map(rounded)).collect::<Vec<_>>()
+    };
+    let rings = |area: &Area| area.rings_m().iter().map(|it| line(it)).collect::<Vec<_>>();
+    json!({
+        "route": mission.route.as_ref().map(|it| line(it.points_m())).unwrap_or_default(),
+        "goal": mission.goal.map(|it| [it.at_m.x, it.at_m.y, it.tolerance_m].map(rounded)),
+        "field": mission.work.as_ref().map(|it| rings(&it.field)).unwrap_or_default(),
+        "keep_out": mission.keep_out.iter().map(|it| rings(it)).collect::<Vec<_>>(),
+    })
 }
 
 fn field(field: &FieldMap) -> Value {

@@ -9,8 +9,9 @@ use super::tables;
 use crate::gather::{Reference, Run};
 use crate::pages::kit::{self, Html, Section};
 
-pub(super) fn all(runs: &[Run]) -> [Section; 8] {
-    [path, driving, soil, energy, rows, faults, camera, topics].map(|section| section(runs))
+pub(super) fn all(runs: &[Run]) -> [Section; 9] {
+    [mission, path, driving, soil, energy, rows, faults, camera, topics]
+        .map(|section| section(runs))
 }
 
 fn tiles(runs: &[Run], group: Group) -> Html {
@@ -28,6 +29,20 @@ pub(super) fn overview(runs: &[Run]) -> Html {
     let is_shown =
         |it: &&Figure| it.group == Group::Overview || KEYS.contains(&it.name) || has_befallen(it);
     tables::tiles(runs, FIGURES.iter().filter(is_shown))
+}
+
+fn mission(runs: &[Run]) -> Section {
+    let chart = chart(runs, "Cross-track error, to the left of the route", CM, |it| {
+        vec![("", &it.motion.cross_track_m)]
+    });
+    let has_any = runs.iter().any(|run| !run.mission.is_empty());
+    let body = if has_any {
+        html!("{}{}", tiles(runs, Group::Goal), kit::charts([chart]))
+    } else {
+        Html::default()
+    };
+    let note = "Judged from the true pose. On the map the route is a pale band, the goal a ring, and keep-out areas are red.";
+    Section { id: "mission", title: "Mission", note: note.into(), body }
 }
 
 fn path(runs: &[Run]) -> Section {

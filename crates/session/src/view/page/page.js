@@ -49,7 +49,7 @@ async function watch() {
     const picture = isStill && isFine ? null : { eye, size, is_fine: isStill };
     [drawn, isFine] = [scene, isStill];
     try {
-      const frame = await (document.hidden ? call("act", "stay") : call("frame", { robot: asked, picture }));
+      const frame = await (document.hidden ? call("act", "stay") : call("frame", { robot: asked, picture, mission: knownMission() }));
       answered = performance.now();
       if (!frame || frame.status.is_paused || frame.status.time_s !== latest?.status.time_s) progressed = answered;
       latest = frame ?? latest;
@@ -120,6 +120,7 @@ function show(frame) {
     }
     drawLidar(frame.pictures.lidar ?? "");
   }
+  showPlan(frame);
   showGauges(frame);
 }
 

@@ -1,6 +1,8 @@
 //! The pilots, driving the shipped scenarios and judged by the truth, which they never see.
 
+mod courses;
 mod obstacles;
+mod plans;
 mod rows;
 
 use headland_model::geometry::DVec2;

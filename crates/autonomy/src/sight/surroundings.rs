@@ -5,11 +5,11 @@ use headland_model::time::Nanos;
 use serde::{Deserialize, Serialize};
 
 /// Outlines are kept as points about this far apart.
-pub(super) const POINT_SPACING_M: f64 = 0.1;
+pub(crate) const POINT_SPACING_M: f64 = 0.1;
 
 /// The obstacles at one time, in the local frame.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Surroundings {
+pub(crate) struct Surroundings {
     pub time: Nanos,
     /// Points on the outlines of what does not move.
     pub standing_m: Vec<DVec2>,
@@ -17,7 +17,7 @@ pub(super) struct Surroundings {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Mover {
+pub(crate) struct Mover {
     pub at_m: DVec2,
     pub velocity_mps: DVec2,
     pub radius_m: f64,

@@ -20,13 +20,15 @@ const MIN_SPEED_MPS: f64 = 0.12;
 const MIN_INTRUSION: f64 = 0.15;
 /// What is wider than this is taken to stand, as a wall does.
 const MAX_MOVER_RADIUS_M: f64 = 2.5;
+/// What has a smaller radius is taken to stand or to go as a whole.
+const ONE_THING_M: f64 = 0.7;
 /// The view must reach this far past a point to show that nothing is there.
 const CLEAR_MARGIN_M: f64 = 0.1;
 /// What is farther away is forgotten.
 const MEMORY_M: f64 = 25.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Tracker {
+pub(crate) struct Tracker {
     /// The highest return in each small square where something stands.
     standing_m: Vec<DVec3>,
     /// The recent views, oldest first.
@@ -43,7 +45,7 @@ struct Trail {
 }
 
 impl Tracker {
-    pub(super) fn update(&mut self, sighting: Sighting, radius_m: f64) -> Surroundings {
+    pub(crate) fn update(&mut self, sighting: Sighting, radius_m: f64) -> Surroundings {
         let Sighting { robot_m, hits_m, view } = sighting;
         let time = view.time;
         while self.views.get(1).is_some_and(|it| it.time <= time - BASELINE) {
@@ -62,7 +64,11 @@ impl Tracker {
                 self.standing_m.retain(is_apart);
                 movers.push(mover);
             } else {
-                self.standing_m.extend(cluster_m);
+                // A person's feet go with the rest, though a lidar on a mast will not see their place again.
+                let top_m = cluster_m.iter().map(|it| it.z).fold(f64::MIN, f64::max);
+                let is_one = mover.radius_m < ONE_THING_M;
+                self.standing_m
+                    .extend(cluster_m.iter().map(|it| if is_one { it.with_z(top_m) } else { *it }));
             }
             trails.push(trail);
         }

@@ -1,17 +1,17 @@
-//! From a lidar's cloud or scan to the returns that are in the robot's way.
+//! From a cloud, a scan or a depth image to the returns that are in the robot's way.
 
 use std::f64::consts::{PI, TAU};
 
-use headland_messages::{LaserScan, PointCloud2, PointField};
+use headland_messages::{CameraInfo, Image, LaserScan, PointCloud2, PointField};
 use headland_model::geometry::{DVec2, DVec3, Pose};
-use headland_model::pilot::ObstacleAvoidance;
 use headland_model::time::{Nanos, nanos};
 use serde::{Deserialize, Serialize};
 
+use super::depth;
 use crate::localiser::Localiser;
 
 /// Returns from farther away are not used.
-pub(super) const RANGE_M: f64 = 10.0;
+pub(crate) const RANGE_M: f64 = 10.0;
 /// A return this far above the lowest one nearby is not the ground.
 const STEP_M: f64 = 0.3;
 /// Nor is one above a slope that rises this steeply from the robot's own plane.
@@ -27,17 +27,24 @@ const SECTORS: usize = 180;
 /// The angle between two rings, with some to spare: a VLP-16's are 0.035 apart.
 const RING_GAP_RAD: f64 = 0.05;
 
-pub(super) struct Sighting {
-    pub(super) robot_m: DVec2,
+/// Of a circle about the base that holds the robot, and from the ground to its top.
+#[derive(Clone, Copy)]
+pub(crate) struct Size {
+    pub(crate) radius_m: f64,
+    pub(crate) height_m: f64,
+}
+
+pub(crate) struct Sighting {
+    pub(crate) robot_m: DVec2,
     /// In the local frame, with heights from the base.
-    pub(super) hits_m: Vec<DVec3>,
-    pub(super) view: View,
+    pub(crate) hits_m: Vec<DVec3>,
+    pub(crate) view: View,
 }
 
 /// What a sighting could see.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct View {
-    pub(super) time: Nanos,
+pub(crate) struct View {
+    pub(crate) time: Nanos,
     from_m: DVec3,
     /// The tangent of the lowest beam's elevation.
     lowest: f64,
@@ -49,7 +56,7 @@ pub(super) struct View {
 
 impl View {
     /// Whether the lidar looked at a point and saw past it by `margin_m`.
-    pub(super) fn saw_past(&self, point_m: DVec3, margin_m: f64) -> bool {
+    pub(crate) fn saw_past(&self, point_m: DVec3, margin_m: f64) -> bool {
         let offset_m = point_m - self.from_m;
         let (range_m, sector) = (offset_m.truncate().length(), sector(offset_m.truncate()));
         let is_clear = |step| self.clear_m[(sector + step) % SECTORS] > range_m + margin_m;
@@ -68,9 +75,9 @@ fn sector(direction: DVec2) -> usize {
 impl Sighting {
     /// `None` unless the cloud is whole and has `x`, `y` and `z` as little-endian floats. With a
     /// `time` field, each point is placed by the robot's pose at its own time.
-    pub(super) fn of_cloud(
+    pub(crate) fn of_cloud(
         cloud: &PointCloud2,
-        settings: &ObstacleAvoidance,
+        size: Size,
         localiser: &Localiser,
     ) -> Option<Sighting> {
         let step = cloud.point_step as usize;
@@ -88,19 +95,28 @@ impl Sighting {
                 |at: usize| f64::from(f32::from_le_bytes([0, 1, 2, 3].map(|i| point[at + i])));
             (DVec3::from(axes.map(read)), time.map_or(0.0, read))
         });
-        let mount = Mount::new(&cloud.header, settings, localiser)?;
-        let near = mount.near(returns);
-        let ground = Ground::under(&near, -localiser.base_height_m());
-        let is_hit = |at_m| ground.is_under(at_m, settings.height_m);
-        Some(mount.sighting(&near, is_hit, vec![RANGE_M; SECTORS]))
+        let mount = Mount::new(&cloud.header, size, localiser)?;
+        Some(mount.above_ground(returns, vec![RANGE_M; SECTORS]))
     }
 
-    pub(super) fn of_scan(
-        scan: &LaserScan,
-        settings: &ObstacleAvoidance,
+    /// `None` if the image is of no use.
+    pub(crate) fn of_depth(
+        image: &Image,
+        info: &CameraInfo,
+        size: Size,
         localiser: &Localiser,
     ) -> Option<Sighting> {
-        let mount = Mount::new(&scan.header, settings, localiser)?;
+        let (mount, mut clear_m) =
+            (Mount::new(&image.header, size, localiser)?, vec![0.0; SECTORS]);
+        let patches = depth::patches(image, info, Pose::IDENTITY, f64::MIN..f64::MAX)?;
+        for patch in &patches {
+            clear_m[sector((mount.local_from_lidar.rotation * patch.at_m).truncate())] = RANGE_M;
+        }
+        Some(mount.above_ground(patches.iter().map(|it| (it.at_m, 0.0)), clear_m))
+    }
+
+    pub(crate) fn of_scan(scan: &LaserScan, size: Size, localiser: &Localiser) -> Option<Sighting> {
+        let mount = Mount::new(&scan.header, size, localiser)?;
         let direction = |index: usize| {
             let angle_rad = scan.angle_min + scan.angle_increment * index as f32;
             DVec2::from_angle(angle_rad.into()).extend(0.0)
@@ -127,7 +143,7 @@ impl Sighting {
 
 /// A lidar on its robot at the time of a message.
 struct Mount<'a> {
-    settings: &'a ObstacleAvoidance,
+    size: Size,
     localiser: &'a Localiser,
     time: Nanos,
     base_from_lidar: Pose,
@@ -138,31 +154,34 @@ struct Mount<'a> {
 impl<'a> Mount<'a> {
     fn new(
         header: &headland_messages::Header,
-        settings: &'a ObstacleAvoidance,
+        size: Size,
         localiser: &'a Localiser,
     ) -> Option<Mount<'a>> {
         let time = header.stamp.nanos();
         let base_from_lidar = localiser.base_from(&header.frame_id)?;
         let local_from_base = localiser.local_from_base(time)?;
         let local_from_lidar = local_from_base * base_from_lidar;
-        Some(Mount {
-            settings,
-            localiser,
-            time,
-            base_from_lidar,
-            local_from_base,
-            local_from_lidar,
-        })
+        Some(Mount { size, localiser, time, base_from_lidar, local_from_base, local_from_lidar })
     }
 
     /// Moves the returns in range from the lidar's frame to the base's. Each has its delay after
     /// the stamp.
     fn near(&self, returns: impl Iterator<Item = (DVec3, f64)>) -> Vec<(DVec3, f64)> {
-        let own_m = OWN_SHARE * self.settings.radius_m;
+        let own_m = OWN_SHARE * self.size.radius_m;
         returns
             .map(|(at_m, delay_s)| (self.base_from_lidar * at_m, delay_s))
             .filter(|(at_m, _)| (own_m..RANGE_M).contains(&at_m.truncate().length()))
             .collect()
+    }
+
+    fn above_ground(
+        &self,
+        returns: impl Iterator<Item = (DVec3, f64)>,
+        clear_m: Vec<f64>,
+    ) -> Sighting {
+        let near = self.near(returns);
+        let ground = Ground::under(&near, -self.localiser.base_height_m());
+        self.sighting(&near, |at_m| ground.is_under(at_m, self.size.height_m), clear_m)
     }
 
     fn sighting(

@@ -1,4 +1,6 @@
-//! From a depth image to the points that may be foliage.
+//! From a depth image to points.
+
+use std::ops::Range;
 
 use headland_messages::{CameraInfo, Image};
 use headland_model::geometry::{DVec2, DVec3, Pose};
@@ -7,24 +9,22 @@ use headland_model::geometry::{DVec2, DVec3, Pose};
 const SAMPLES_ACROSS: usize = 96;
 /// With a smaller share of its pixels valid, an image shows not even the ground.
 const MIN_VALID_SHARE: f64 = 0.02;
-/// The height of the strip of canopy that is measured.
-pub(super) const STRIP_M: f64 = 1.0;
 
 /// A piece of surface.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Patch {
+pub(crate) struct Patch {
     /// In the base's frame.
-    pub(super) at_m: DVec3,
-    pub(super) area_m2: f64,
+    pub(crate) at_m: DVec3,
+    pub(crate) area_m2: f64,
 }
 
-/// The surfaces from `bottom_m` above the base to [`STRIP_M`] higher. `None` if the image is blank,
+/// The surfaces at these heights above the base. `None` if the image is blank,
 /// malformed, or not a rectified depth image (REP 118) of the camera that `info` describes.
-pub(super) fn patches(
+pub(crate) fn patches(
     image: &Image,
     info: &CameraInfo,
     base_from_camera: Pose,
-    bottom_m: f64,
+    heights_m: Range<f64>,
 ) -> Option<Vec<Patch>> {
     let [width, height, step] = [image.width, image.height, image.step].map(|it| it as usize);
     let (size, depth_m): (usize, fn(&[u8]) -> f64) = match &*image.encoding {
@@ -51,7 +51,7 @@ pub(super) fn patches(
                 valid += 1.0;
                 let ray = (DVec2::new(column as f64, row as f64) - centre_px) / focal_px;
                 let at_m = base_from_camera * (ray.extend(1.0) * z_m);
-                if (bottom_m..bottom_m + STRIP_M).contains(&at_m.z) {
+                if heights_m.contains(&at_m.z) {
                     patches.push(Patch { at_m, area_m2: solid_angle * z_m * z_m });
                 }
             }

@@ -1,0 +1,93 @@
+//! What a driver has to know of a robot.
+
+use serde::{Deserialize, Serialize};
+
+use super::{DriveKind, Robot, Wheel, WheelRole};
+use crate::geometry::{Bounds, DVec2, DVec3};
+
+/// A robot's size, and how it can move.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Chassis {
+    /// The least and the greatest corner of the rectangle that holds it, in its base's frame.
+    pub outline_m: [DVec2; 2],
+    /// From the ground to its top.
+    pub height_m: f64,
+    /// How far ahead of the base the point lies that never moves sideways, such as a car's rear axle.
+    pub pivot_m: f64,
+    /// Of that point's tightest arc. 0 for a robot that skids.
+    pub turning_radius_m: f64,
+    /// Whether it can turn on the spot.
+    pub can_spin: bool,
+    /// Whether its software lets it back.
+    pub can_reverse: bool,
+    /// Going straight.
+    pub max_speed_mps: f64,
+    /// Either way.
+    pub max_yaw_rate_radps: f64,
+}
+
+impl Default for Chassis {
+    /// It holds Polibot and CNRbot.
+    fn default() -> Chassis {
+        Chassis {
+            outline_m: [DVec2::new(-0.6, -0.42), DVec2::new(0.6, 0.42)],
+            height_m: 1.6,
+            pivot_m: 0.0,
+            turning_radius_m: 0.0,
+            can_spin: true,
+            can_reverse: true,
+            max_speed_mps: 1.0,
+            max_yaw_rate_radps: 1.0,
+        }
+    }
+}
+
+impl Robot {
+    /// With every joint at zero.
+    pub fn chassis(&self) -> Chassis {
+        let (drive, poses) = (&self.drive, self.tree.root_from_links(|_| 0.0));
+        let disc = |centre_m: DVec3, radius_m: f64, width_m: f64| {
+            let reach_m = DVec3::new(radius_m, width_m / 2.0, radius_m);
+            Bounds { min_m: centre_m - reach_m, max_m: centre_m + reach_m }
+        };
+        let centre_m = |it: &Wheel| poses[it.link] * it.centre_m;
+        let wheels =
+            drive.wheels.iter().map(|it| disc(centre_m(it), it.outer_radius_m(), it.tread.width_m));
+        let rollers = drive.tracks.iter().flat_map(|track| {
+            track
+                .rollers
+                .iter()
+                .map(|it| disc(poses[it.link] * it.centre_m, it.radius_m, track.tread.width_m))
+        });
+        let links = self
+            .tree
+            .links
+            .entries()
+            .filter_map(|(id, it)| Bounds::of_all(&it.colliders, poses[id]));
+        let bounds = links.chain(wheels).chain(rollers).reduce(Bounds::joined);
+        let bounds = bounds.unwrap_or(Bounds::point(DVec3::ZERO));
+
+        let axles_m = || {
+            drive.wheels.iter().filter(|it| it.role != WheelRole::Caster).map(|it| centre_m(it).x)
+        };
+        let [rear_m, front_m] =
+            [f64::min, f64::max].map(|end| axles_m().reduce(end).unwrap_or(0.0));
+        let pivot_m =
+            if drive.kind == DriveKind::Ackermann { rear_m } else { rear_m.midpoint(front_m) };
+        let skids = drive.kind == DriveKind::SkidSteer;
+        Chassis {
+            outline_m: [bounds.min_m.truncate(), bounds.max_m.truncate()],
+            height_m: bounds.size_m().z,
+            pivot_m,
+            turning_radius_m: if skids {
+                0.0
+            } else {
+                (front_m - pivot_m) / drive.max_steering_angle_rad.tan()
+            },
+            can_spin: drive.kind != DriveKind::Ackermann,
+            can_reverse: drive.commands.speed_mps.min != Some(0.0),
+            max_speed_mps: drive.max_speed_mps,
+            max_yaw_rate_radps: drive.max_yaw_rate_radps,
+        }
+    }
+}
