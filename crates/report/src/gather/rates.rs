@@ -14,6 +14,18 @@ const GAP_PERIODS: f64 = 2.5;
 const SHORTEST_GAP_S: f64 = 0.1;
 /// A topic with fewer messages has no usual period.
 const FEWEST_MESSAGES: u64 = 10;
+/// Messages that are sent when something happens, so that silence is no fault.
+const EVENTS: [&str; 9] = [
+    headland_messages::Collisions::TYPE_NAME,
+    "action_msgs/msg/GoalStatusArray",
+    "lifecycle_msgs/msg/TransitionEvent",
+    "nav2_msgs/msg/BehaviorTreeLog",
+    "nav_msgs/msg/Path",
+    "rcl_interfaces/msg/Log",
+    "rcl_interfaces/msg/ParameterEvent",
+    "rosbag2_interfaces/msg/WriteSplitEvent",
+    "rosgraph_msgs/msg/Log",
+];
 /// Only this many of the longest silences can be gaps.
 const MOST_GAPS: usize = 1000;
 
@@ -63,8 +75,8 @@ impl Counter {
         let span = self.span_nanos.map(on_axis);
         let rate_hz = span.map(|span| (self.count - 1) as f64 / span.length_s());
         let mut gaps = Vec::new();
-        let is_periodic = self.count >= FEWEST_MESSAGES
-            && topic.type_name != headland_messages::Collisions::TYPE_NAME;
+        let is_periodic =
+            self.count >= FEWEST_MESSAGES && !EVENTS.contains(&topic.type_name.as_str());
         if let Some(span) = span.filter(|_| is_periodic) {
             let silences = self.silences.into_sorted_vec().into_iter();
             gaps.extend(

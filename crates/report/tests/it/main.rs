@@ -68,6 +68,27 @@ fn a_long_bag_keeps_its_figures_and_makes_a_small_page() {
     assert!(report.html().len() < 300_000);
 }
 
+#[test]
+fn a_silent_log_is_no_gap() {
+    let folder = tempdir().unwrap();
+    let log = msg::Schema { name: "rcl_interfaces/msg/Log", ..*msg::Float64::SCHEMA };
+    let number = || Message::from(msg::Float64 { data: 1.0 }).encode();
+    let records = (0..500).flat_map(|index| {
+        let time = index * 10_000_000;
+        let early =
+            [1, 2].map(|topic| (topic, time, number())).into_iter().filter(move |_| index < 20);
+        [(0, time, odometry(time, 0.0, 0.0))].into_iter().chain(early)
+    });
+    let topics =
+        [(TRUTH, msg::Odometry::SCHEMA), ("/rosout", &log), ("/level", msg::Float64::SCHEMA)];
+    let bag = write_bag(folder.path(), &topics, records);
+    let report = Report::read(&[bag], &Selection::default(), &[]).unwrap().json();
+    let topics = report["runs"][0]["topics"].as_array().unwrap().iter();
+    let gapped: Vec<_> =
+        topics.filter(|it| it["gaps"][0].is_object()).map(|it| &it["name"]).collect();
+    assert_eq!(gapped, ["/level"]);
+}
+
 /// One message of each type that has more to it than fixed fields.
 fn samples() -> Vec<(&'static str, Message)> {
     let field = msg::PointField { name: "x".into(), offset: 0, datatype: 7, count: 1 };
