@@ -12,12 +12,11 @@ use crate::localiser::Localiser;
 
 /// Returns from farther away are not used.
 pub(crate) const RANGE_M: f64 = 10.0;
-/// A return this far above the lowest one nearby is not the ground.
+/// A return this far above the highest that the ground can be there is not the ground.
 const STEP_M: f64 = 0.3;
-/// Nor is one above a slope that rises this steeply from the robot's own plane.
-const MAX_RISE: f64 = 0.15;
-/// Nearby means in the same square of this side, or the next.
-const GROUND_CELL_M: f64 = 1.0;
+/// The ground rises no more steeply than this from under the robot, or from any return.
+const MAX_RISE: f64 = 0.2;
+const GROUND_CELL_M: f64 = 0.5;
 const GROUND_CELLS: usize = 2 * (RANGE_M / GROUND_CELL_M) as usize + 3;
 /// Returns within this share of the robot's radius come from the robot itself.
 const OWN_SHARE: f64 = 0.85;
@@ -221,20 +220,28 @@ impl<'a> Mount<'a> {
 struct Ground {
     /// The height of the plane that the robot stands on.
     plane_m: f64,
-    /// The lowest return in each square and its neighbours.
-    lowest_m: [[f64; GROUND_CELLS]; GROUND_CELLS],
+    /// The highest that the ground can be in each square, given the returns in all of them.
+    highest_m: [[f64; GROUND_CELLS]; GROUND_CELLS],
 }
 
 impl Ground {
     fn under(returns: &[(DVec3, f64)], plane_m: f64) -> Ground {
-        let mut lowest_m = [[f64::INFINITY; GROUND_CELLS]; GROUND_CELLS];
+        let mut highest_m = [[f64::INFINITY; GROUND_CELLS]; GROUND_CELLS];
         for &(at_m, _) in returns {
             let [x, y] = Ground::cell(at_m);
-            for low_m in lowest_m[x - 1..=x + 1].iter_mut().flat_map(|it| &mut it[y - 1..=y + 1]) {
-                *low_m = low_m.min(at_m.z);
+            highest_m[x][y] = highest_m[x][y].min(at_m.z);
+        }
+        // A pass each way carries every return's bound to every square.
+        let inner = || 1..GROUND_CELLS - 1;
+        let cells = || inner().flat_map(|x| inner().map(move |y| [x, y]));
+        for [x, y] in cells().chain(cells().rev()) {
+            for [dx, dy] in [0, 1, 2].into_iter().flat_map(|dx| [0, 1, 2].map(|dy| [dx, dy])) {
+                let squares = DVec2::new(dx as f64 - 1.0, dy as f64 - 1.0).length();
+                let rise_m = MAX_RISE * GROUND_CELL_M * squares;
+                highest_m[x][y] = highest_m[x][y].min(highest_m[x + dx - 1][y + dy - 1] + rise_m);
             }
         }
-        Ground { plane_m, lowest_m }
+        Ground { plane_m, highest_m }
     }
 
     fn cell(at_m: DVec3) -> [usize; 2] {
@@ -245,7 +252,7 @@ impl Ground {
     fn is_under(&self, at_m: DVec3, headroom_m: f64) -> bool {
         let [x, y] = Ground::cell(at_m);
         let rise_m = MAX_RISE * at_m.truncate().length();
-        let ground_m = self.lowest_m[x][y].min(self.plane_m + rise_m);
+        let ground_m = self.highest_m[x][y].min(self.plane_m + rise_m);
         at_m.z > ground_m + STEP_M && at_m.z < ground_m.max(self.plane_m) + headroom_m
     }
 }
