@@ -1,6 +1,7 @@
 //! Headland's ROS 2 nodes. This is the only crate that links r2r.
 
 mod arguments;
+mod ground_filter;
 mod parameters;
 mod pilot;
 mod provenance;
@@ -14,6 +15,7 @@ mod transport;
 mod twin;
 mod usual;
 
+pub use ground_filter::ground_filter;
 pub use headland_session::Registry;
 pub use pilot::{obstacle_avoider, route_follower, row_follower};
 pub use recorder::recorder;

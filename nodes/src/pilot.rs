@@ -3,6 +3,7 @@
 //! Their time is the stamp of the latest wheel odometry, so they need no `/clock`, keep up with a
 //! simulation at any pace that the processor allows, and run unchanged on a robot.
 
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -16,10 +17,11 @@ use headland_model::time::{NANOS_PER_SECOND, Nanos};
 use headland_model::world::{Geodetic, World};
 use headland_session::{BadInput, Registry, Scenario};
 use r2r::QosProfile;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::parameters::{Parameters, Values, check_known, flat, given, laid_over};
+use crate::parameters::{Parameters, Values, check_known, descriptions, flat, given, laid_over};
 use crate::ros::{self, Ros};
 use crate::topics::Subscription;
 use crate::usual::{self, Usual};
@@ -52,25 +54,29 @@ pub fn route_follower() -> ExitCode {
 }
 
 /// The parameters that name a scenario, as the simulator's do.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Naming {
+    /// The scenario: a file or a built-in name.
     options: String,
+    /// Keys of the scenario to override, each as `KEY=VALUE`.
     set: Vec<String>,
     /// Accepted because launch files give it to every node.
     use_sim_time: bool,
 }
 
 /// The parameters beside the pilot's settings. The first three mean what a scenario's keys do.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Options {
+    /// Whose names the sensors' topics have.
     topics: TopicStyle,
     obstacles: Obstacles,
+    /// Where on the Earth goals are measured from, and how x is turned from east.
     origin: Origin,
     /// Accepted because launch files give it to every node.
     use_sim_time: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Origin {
     #[serde(deserialize_with = "latitude")]
     latitude_deg: f64,
@@ -144,7 +150,7 @@ struct Node {
 impl Node {
     fn of_parameters<S>(ros: &mut Ros, job: fn(S) -> Job) -> Result<Self>
     where
-        S: Default + Serialize + DeserializeOwned,
+        S: Default + Serialize + DeserializeOwned + JsonSchema,
     {
         let given = given(&ros.node)?;
         let options: Options = laid_over(&Options::default(), "", &given)?;
@@ -152,7 +158,8 @@ impl Node {
         let mut values = flat(&options);
         values.extend(flat(&settings));
         check_known(&given, &values)?;
-        Node::start(ros, &job(settings), options, values)
+        let meanings = descriptions::<Options>().into_iter().chain(descriptions::<S>()).collect();
+        Node::start(ros, &job(settings), options, (values, meanings))
     }
 
     /// Of the scenario it takes what an operator knows: the robot, its start, the origin and the route or field.
@@ -202,10 +209,10 @@ impl Node {
             heading_deg: world.heading_rad.to_degrees(),
         };
         let options = Options { topics: model.settings.topics, origin, ..Options::default() };
-        Node::start(ros, &Job::Course(course), options, values)
+        Node::start(ros, &Job::Course(course), options, (values, descriptions::<Naming>()))
     }
 
-    fn start(ros: &mut Ros, job: &Job, options: Options, values: Values) -> Result<Self> {
+    fn start(ros: &mut Ros, job: &Job, options: Options, (values, meanings): (Values, BTreeMap<String, String>)) -> Result<Self> {
         let latched = QosProfile::default().reliable().transient_local().keep_last(100);
         let transforms = ("/tf_static".into(), msg::TfMessage::TYPE_NAME, latched);
         // Best effort hears any driver, and a lost sample does not hold up the ones after it.
@@ -228,7 +235,7 @@ impl Node {
             autopilot,
             inputs,
             cmd_vel,
-            parameters: Parameters::new(ros, values, |_| false)?,
+            parameters: Parameters::new(ros, values, meanings, |_| false)?,
             now: 0,
             next_command: 0,
             heard: None,

@@ -15,9 +15,10 @@ use headland_model::settings::TwistType;
 use headland_session::{BadInput, Registry, Scenario, Topic, command_topics};
 use headland_twin::{Effort, Settings, Status, Twin};
 use r2r::QosProfile;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::parameters::{Parameters, check_known, flat, given, laid_over};
+use crate::parameters::{Parameters, check_known, descriptions, flat, given, laid_over};
 use crate::ros::{self, Ros};
 use crate::simulator::twist::AnyTwist;
 use crate::topics::{Publishers, Subscription};
@@ -49,18 +50,24 @@ pub fn twin_node(registry: &Registry) -> ExitCode {
 
 bound!(horizon, "from 1 to 30", |x| (1.0..=30.0).contains(&x));
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Options {
+    /// The scenario that gives the robot, the origin and the first soil: a file or a built-in name.
     options: String,
+    /// Keys of that scenario to override, each as `KEY=VALUE`.
     set: Vec<String>,
-    /// Empty for the scenario's.
+    /// `native` or `drivers`. Empty for the scenario's.
     topics: String,
+    /// The soil that the estimate starts from. Empty for the scenario's.
     soil: String,
+    /// How far ahead the forecast looks.
     #[serde(deserialize_with = "horizon")]
     horizon_s: f64,
+    /// Whether the estimate follows what the sensors say.
     adapt: bool,
     /// `joint` or `motor`. Empty for the one that `effort_scale` suggests.
     effort: String,
+    /// What a joint's effort is multiplied by to give N m.
     #[serde(deserialize_with = "positive")]
     effort_scale: f64,
     /// Accepted because launch files give it to every node.
@@ -198,7 +205,7 @@ impl Node {
             commands,
             any_twist,
             publishers,
-            parameters: Parameters::new(ros, values, |_| false)?,
+            parameters: Parameters::new(ros, values, descriptions::<Options>(), |_| false)?,
             heard: None,
             reported: None,
             updates: 0,

@@ -32,6 +32,7 @@ pub use guard::Lookout;
 use headway::Headway;
 use localiser::Localiser;
 use row::Follower;
+pub use sight::GroundFilter;
 pub use status::{Input, Status};
 use velocity::Velocity;
 

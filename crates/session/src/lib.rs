@@ -28,7 +28,7 @@ mod stamps;
 mod topics;
 mod view;
 
-pub use backend::{Backend, LocalBackend, is_changeable, record_folder};
+pub use backend::{Backend, LocalBackend, is_changeable, parameter_descriptions, record_folder};
 pub use bag_sink::BagSink;
 pub use error::{BadInput, Error, is_bad_input};
 pub use headland_components::Registry;

@@ -2,12 +2,34 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
 use crate::error::BadInput;
 
 /// By dotted name.
 pub type Values = BTreeMap<String, Value>;
+
+/// What each parameter means, by dotted name.
+pub type Descriptions = BTreeMap<String, String>;
+
+/// The doc comment of each field of `T`, after those of the fields that hold it.
+pub fn descriptions<T: JsonSchema>() -> Descriptions {
+    let generator = SchemaSettings::default().with(|it| it.inline_subschemas = true);
+    let mut found = Descriptions::new();
+    describe(generator.into_generator().into_root_schema_for::<T>().as_value(), "", "", &mut found);
+    found
+}
+
+fn describe(schema: &Value, prefix: &str, above: &str, found: &mut Descriptions) {
+    for (key, field) in schema["properties"].as_object().into_iter().flatten() {
+        let own = field["description"].as_str().unwrap_or_default().replace('\n', " ");
+        let text = format!("{above} {own}").trim().to_owned();
+        describe(field, &format!("{prefix}{key}."), &text, found);
+        found.insert(format!("{prefix}{key}"), text);
+    }
+}
 
 /// Each leaf of `tree` under its dotted path.
 pub fn flat(tree: &impl serde::Serialize) -> Values {

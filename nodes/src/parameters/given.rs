@@ -34,7 +34,9 @@ pub(crate) fn given(node: &r2r::Node) -> Result<Values> {
         Some(value) => Ok((name, value)),
         None => Err(BadInput::new(format!("parameter {name} must be a finite number")).into()),
     };
-    own.map(checked).collect()
+    // rcl reads an empty list as no value. Every list is empty by default.
+    let own: std::collections::BTreeMap<_, _> = own.collect();
+    own.into_iter().filter(|it| it.1 != Some(Value::Null)).map(checked).collect()
 }
 
 fn parts(name: &str) -> Vec<&str> {

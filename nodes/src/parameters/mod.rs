@@ -19,8 +19,13 @@ use serde_json::Value;
 use crate::ros::{Requests, Ros};
 pub(crate) use given::given;
 use headland_session::parameters::unknown;
-pub(crate) use headland_session::parameters::{Values, flat, laid_over};
-use values::{replacement, to_message};
+pub(crate) use headland_session::parameters::{
+    Descriptions, Values, descriptions, flat, laid_over,
+};
+use values::{is_same, replacement, to_message};
+
+/// Any key of a scenario is a parameter of the simulator, once it has been given.
+const SCENARIO_KEY: &str = "Overrides the scenario's key of this name.";
 
 /// Refuses a given parameter that is none of the node's.
 pub(crate) fn check_known(given: &Values, known: &Values) -> Result<(), BadInput> {
@@ -40,6 +45,7 @@ pub(crate) struct Parameters {
 
 struct Store {
     values: Values,
+    descriptions: Descriptions,
     is_changeable: fn(&str) -> bool,
     events: r2r::Publisher<ParameterEvent>,
     node_name: String,
@@ -52,12 +58,13 @@ impl Parameters {
     pub(crate) fn new(
         ros: &mut Ros,
         values: Values,
+        descriptions: Descriptions,
         is_changeable: fn(&str) -> bool,
     ) -> Result<Self> {
         let events =
             ros.node.create_publisher("/parameter_events", r2r::QosProfile::parameter_events())?;
-        let store =
-            Store { values, is_changeable, events, node_name: ros.node.fully_qualified_name()? };
+        let node_name = ros.node.fully_qualified_name()?;
+        let store = Store { values, descriptions, is_changeable, events, node_name };
         store.announce(ParameterEvent {
             new_parameters: messages(&store.values),
             ..ParameterEvent::default()
@@ -126,8 +133,12 @@ impl Store {
     }
 
     fn describe(&self, name: &str) -> ParameterDescriptor {
+        let without_robot = name.split_once('.').map_or(name, |it| it.1);
+        let known = [name, without_robot].into_iter().find_map(|it| self.descriptions.get(it));
+        let other = if self.values.contains_key(name) { SCENARIO_KEY } else { "" };
         ParameterDescriptor {
             name: name.into(),
+            description: known.map_or(other, String::as_str).into(),
             type_: to_message(self.get(name)).type_,
             read_only: !(self.is_changeable)(name),
             ..ParameterDescriptor::default()
@@ -155,6 +166,9 @@ impl Store {
 
     fn set(&mut self, parameters: &[Parameter], apply: Apply) -> SetParametersResult {
         let result = self.changes(parameters).and_then(|changes| {
+            if changes.is_empty() {
+                return Ok(());
+            }
             apply(&changes)?;
             let changed_parameters = messages(&changes);
             self.announce(ParameterEvent { changed_parameters, ..ParameterEvent::default() });
@@ -165,6 +179,11 @@ impl Store {
     }
 
     fn changes(&self, parameters: &[Parameter]) -> Result<Values, String> {
+        // Any parameter may be given the value that it has, so that a node's own dump loads.
+        let is_kept = |Parameter { name, value }: &&Parameter| {
+            !(self.is_changeable)(name)
+                && self.values.get(name).is_some_and(|it| is_same(it, value))
+        };
         let change = |Parameter { name, value }: &Parameter| {
             let current =
                 self.values.get(name).ok_or_else(|| unknown(name, &self.values).to_string())?;
@@ -174,7 +193,7 @@ impl Store {
             let value = replacement(current, value).map_err(|rule| format!("{name} {rule}"))?;
             Ok((name.clone(), value))
         };
-        parameters.iter().map(change).collect()
+        parameters.iter().filter(|it| !is_kept(it)).map(change).collect()
     }
 
     fn announce(&self, mut event: ParameterEvent) {

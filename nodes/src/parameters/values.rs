@@ -42,6 +42,24 @@ pub(super) fn to_message(value: &Value) -> ParameterValue {
     message
 }
 
+/// Whether `message` says what `current` is. In a file, an empty list has no type, and a number may lose its point.
+pub(super) fn is_same(current: &Value, message: &ParameterValue) -> bool {
+    let untyped = |message: &ParameterValue| {
+        let integers = message.integer_array_value.iter().map(|&it| it as f64);
+        ParameterValue {
+            type_: 0,
+            integer_array_value: Vec::new(),
+            double_array_value: integers.chain(message.double_array_value.clone()).collect(),
+            ..message.clone()
+        }
+    };
+    let is_list = message.type_ >= ParameterType::PARAMETER_BYTE_ARRAY as u8;
+    match current {
+        Value::Array(_) => is_list && untyped(&to_message(current)) == untyped(message),
+        _ => replacement(current, message).is_ok_and(|it| it == *current),
+    }
+}
+
 /// The value in `message`, if it can take the place of `current`. An integer does for a double.
 pub(super) fn replacement(
     current: &Value,

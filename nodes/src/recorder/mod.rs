@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use r2r::std_srvs::srv::Trigger;
 
-use crate::parameters::{self, Parameters, flat, laid_over};
+use crate::parameters::{self, Parameters, descriptions, flat, laid_over};
 use crate::provenance::Inquiry;
 use crate::ros::{self, Ros};
 use options::Options;
@@ -56,7 +56,10 @@ impl Recorder {
         let mut starts = ros.serve::<Trigger::Service>("start")?;
         let mut stops = ros.serve::<Trigger::Service>("stop")?;
         let mut statuses = ros.serve::<Trigger::Service>("status")?;
-        let mut parameters = Parameters::new(ros, flat(&self.options), |name| name == "output")?;
+        let mut parameters =
+            Parameters::new(ros, flat(&self.options), descriptions::<Options>(), |name| {
+                name == "output"
+            })?;
         let (mut inquiry, mut next_graph) = (Inquiry::default(), Instant::now());
         while ros.is_running() && !self.recording.as_ref().is_some_and(Recording::has_failed) {
             ros.spin(TAKE_PERIOD);

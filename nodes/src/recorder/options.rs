@@ -6,25 +6,31 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use headland_bag::Compression;
 use headland_session::{BadInput, qualified};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::parameters::{Values, check_known, flat, laid_over};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub(super) struct Options {
     /// A new folder. Empty is one named after the time.
     pub output: String,
     /// Names, in which `*` stands for anything. None is all but the hidden ones.
     pub topics: Vec<String>,
+    /// Names to leave out, in which `*` stands for anything.
     pub exclude: Vec<String>,
+    /// `none`, `lz4` or `zstd`.
+    #[schemars(with = "String")]
     pub compression: Compression,
-    /// 0 never splits.
+    /// The size at which a new file is begun. 0 never splits.
     pub split_mb: f64,
     /// The most that waits for the disk.
     pub queue_mb: f64,
     /// The most messages of a topic that the middleware holds.
     pub queue_depth: NonZeroUsize,
+    /// False waits for the service `start`.
     pub autostart: bool,
+    /// Whether messages are stored under the time on `/clock`.
     pub use_sim_time: bool,
 }
 

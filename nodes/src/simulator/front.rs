@@ -41,6 +41,10 @@ pub(super) struct Front<'a> {
     /// When a lost server was last reported.
     link_reported: Option<Instant>,
     has_warned_of_clock: bool,
+    /// Of the last message on `/clock`.
+    pub(super) clock: Nanos,
+    /// That topic's place among the publishers.
+    clock_topic: Option<usize>,
     /// Of the last message.
     time: Nanos,
 }
@@ -65,6 +69,8 @@ impl<'a> Front<'a> {
             bag,
             link_reported,
             has_warned_of_clock: false,
+            clock: 0,
+            clock_topic: None,
             time,
         }
     }
@@ -86,7 +92,7 @@ impl<'a> Front<'a> {
 
     /// Two simulators on one domain make every other node's time jump to and fro.
     pub(super) fn check_clock(&mut self) -> Result<()> {
-        if !self.has_warned_of_clock && self.publishers.names().any(|name| name == "/clock") {
+        if !self.has_warned_of_clock && self.clock_topic.is_some() {
             let topic = self.ros.resolve("/clock");
             self.has_warned_of_clock =
                 self.ros.node.get_publishers_info_by_topic(&topic, false)?.len() > 1;
@@ -125,6 +131,9 @@ impl<'a> Front<'a> {
 
     fn publish(&mut self, topic: usize, time: Nanos, cdr: &[u8]) -> Result<()> {
         self.time = time;
+        if self.clock_topic == Some(topic) {
+            self.clock = time;
+        }
         self.publishers.publish(topic, cdr)?;
         self.bag.as_mut().map_or(Ok(()), |bag| Ok(bag.write(topic, time, cdr)?))
     }
@@ -145,6 +154,7 @@ impl<'a> Front<'a> {
         }
         self.publishers.set_topics(self.ros, &topics)?;
         self.audience = None;
+        self.clock_topic = topics.iter().position(|it| it.name == "/clock");
 
         // What is refused at the start is left out later, so that a request cannot end the node.
         let published: Vec<String> = topics.iter().map(|it| self.ros.resolve(&it.name)).collect();

@@ -5,6 +5,7 @@ mod front;
 mod hub;
 mod inputs;
 mod own;
+mod resets;
 mod services;
 mod standard;
 mod steps;
@@ -24,6 +25,7 @@ use crate::parameters::{self, Parameters, Values};
 use crate::ros;
 use front::Front;
 use hub::Hub;
+use resets::Resets;
 use services::Services;
 use steps::Steps;
 
@@ -34,15 +36,25 @@ const GRAPH_PERIOD: Duration = Duration::from_millis(20);
 /// For the last messages to reach their subscribers before the publishers go.
 const LINGER: Duration = Duration::from_millis(200);
 
+/// The parameters that the simulation does not know, and what they mean.
+const OWN_PARAMETERS: [(&str, &str); 5] = [
+    ("junit", "A file in which to write the verdict, as JUnit XML."),
+    ("options", "The scenario: a file or a built-in name."),
+    ("server", "The address of `headland serve`."),
+    ("token_file", "A file that holds the server's token."),
+    ("reset_services", "std_srvs/Empty services to call whenever the clock has gone back."),
+];
+
 /// The simulator in this process, with these components.
 pub fn native_node(registry: &Registry) -> ExitCode {
     ros::run("native_node", |ros| {
         let (mut parameters, mut own) = (parameters::given(&ros.node)?, Values::new());
-        let scenario = take_text("options", "polibot", &mut parameters, &mut own)?;
+        let scenario = take("options", "polibot".to_owned(), &mut parameters, &mut own)?;
+        let resets = take("reset_services", Vec::new(), &mut parameters, &mut own)?;
         let (junit, record) = (take_junit(&mut parameters, &mut own)?, record_folder(&parameters)?);
         let mut backend =
             LocalBackend::new(Scenario::new(scenario, Vec::new(), registry), parameters)?;
-        run(Hub::new(&mut backend, Front::new(ros, own, record)), junit)
+        run(Hub::new(&mut backend, Front::new(ros, own, record)), &resets, junit)
     })
 }
 
@@ -54,31 +66,36 @@ pub fn cosim_node() -> ExitCode {
             let cause = "cosim_node has no `options`: give the scenario to `headland serve`";
             return Err(BadInput::new(cause).into());
         }
-        let server = take_text("server", "127.0.0.1:5555", &mut parameters, &mut own)?;
-        let file = take_text("token_file", "", &mut parameters, &mut own)?;
+        let server = take("server", "127.0.0.1:5555".to_owned(), &mut parameters, &mut own)?;
+        let file = take("token_file", String::new(), &mut parameters, &mut own)?;
         let token =
             headland_session::cosim::token(Some(Path::new(&file)).filter(|_| !file.is_empty()))?;
+        let resets = take("reset_services", Vec::new(), &mut parameters, &mut own)?;
         let (junit, record) = (take_junit(&mut parameters, &mut own)?, record_folder(&parameters)?);
         let mut client = Client::new(&server, token, parameters)?;
-        run(Hub::new(&mut client, Front::new(ros, own, record)), junit)
+        run(Hub::new(&mut client, Front::new(ros, own, record)), &resets, junit)
     })
 }
 
 /// Moves a parameter that the simulation does not know to the node's own.
-fn take_text(name: &str, default: &str, given: &mut Values, own: &mut Values) -> Result<String> {
-    let text = parameters::laid_over(&default.to_owned(), name, given)?;
+fn take<T>(name: &str, default: T, given: &mut Values, own: &mut Values) -> Result<T>
+where
+    T: serde::Serialize + serde::de::DeserializeOwned,
+{
+    let value = parameters::laid_over(&default, name, given)?;
     given.remove(name);
-    own.insert(name.into(), text.as_str().into());
-    Ok(text)
+    own.insert(name.into(), serde_json::to_value(&value)?);
+    Ok(value)
 }
 
 fn take_junit(given: &mut Values, own: &mut Values) -> Result<Option<Junit>> {
-    let path = take_text("junit", "", given, own)?;
+    let path = take("junit", String::new(), given, own)?;
     Ok((!path.is_empty()).then(|| Junit::new(path.as_ref())).transpose()?)
 }
 
-fn run(mut hub: Hub, junit: Option<Junit>) -> Result<()> {
-    let result = serve(&mut hub).and_then(|()| Ok(hub.backend.close(&mut hub.front)?));
+fn run(mut hub: Hub, reset_services: &[String], junit: Option<Junit>) -> Result<()> {
+    let result =
+        serve(&mut hub, reset_services).and_then(|()| Ok(hub.backend.close(&mut hub.front)?));
     let closed = hub.front.close();
     std::thread::sleep(LINGER);
     let (has_ended, ruling) = (hub.front.end.is_some(), hub.front.ruling);
@@ -96,7 +113,7 @@ fn run(mut hub: Hub, junit: Option<Junit>) -> Result<()> {
     outcome.and(junit.map_or(Ok(()), |it| Ok(it.write(suite, &ruling.cases())?)))
 }
 
-fn serve(hub: &mut Hub) -> Result<()> {
+fn serve(hub: &mut Hub, reset_services: &[String]) -> Result<()> {
     let values = loop {
         hub.backend.tell(&mut hub.front)?;
         match hub.front.parameters.take() {
@@ -110,8 +127,12 @@ fn serve(hub: &mut Hub) -> Result<()> {
         add(&mut services, hub.front.ros)?;
     }
     let mut steps = Steps::new(hub.front.ros)?;
+    let mut resets = Resets::new(hub.front.ros, reset_services)?;
+    let mut meanings = headland_session::parameter_descriptions();
+    meanings.extend(OWN_PARAMETERS.map(|(name, text)| (name.into(), text.into())));
     // Last, so that whoever waits for these services finds all else ready.
-    let mut parameters = Parameters::new(hub.front.ros, values, headland_session::is_changeable)?;
+    let mut parameters =
+        Parameters::new(hub.front.ros, values, meanings, headland_session::is_changeable)?;
     let (mut next_receive, mut next_graph) = (Instant::now(), Instant::now());
     while hub.is_running() {
         let now = Instant::now();
@@ -120,6 +141,7 @@ fn serve(hub: &mut Hub) -> Result<()> {
             hub.follow_subscribers();
             hub.front.check_clock()?;
             hub.front.report_link(hub.backend.trouble(), now)?;
+            resets.follow(hub.front.clock, now)?;
             next_graph = now + GRAPH_PERIOD;
         }
         let wait = hub.backend.advance(&mut hub.front)?;

@@ -27,7 +27,7 @@ const SECTORS: usize = 180;
 const RING_GAP_RAD: f64 = 0.05;
 
 /// Of a circle about the base that holds the robot, and from the ground to its top.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Size {
     pub(crate) radius_m: f64,
     pub(crate) height_m: f64,
@@ -54,6 +54,26 @@ pub(crate) struct View {
 }
 
 impl View {
+    /// Whether a point is under the lowest beam, nearer than `near_m`, or where the lidar does not look.
+    pub(super) fn is_blind_to(&self, point_m: DVec3, near_m: f64) -> bool {
+        let offset_m = point_m - self.from_m;
+        let range_m = offset_m.truncate().length();
+        range_m < near_m
+            || offset_m.z <= self.lowest * range_m
+            || self.clear_m[sector(offset_m.truncate())] == 0.0
+    }
+
+    /// Whether a point of this height stays above the lowest beam until it is at `near_m`.
+    pub(super) fn keeps_in_sight(&self, height_m: f64, near_m: f64) -> bool {
+        height_m - self.from_m.z > self.lowest * near_m
+    }
+
+    /// Whether something that is nearer by over `margin_m` stands before a point.
+    pub(super) fn is_screened(&self, point_m: DVec3, margin_m: f64) -> bool {
+        let offset_m = (point_m - self.from_m).truncate();
+        self.clear_m[sector(offset_m)] + margin_m < offset_m.length()
+    }
+
     /// Whether the lidar looked at a point and saw past it by `margin_m`.
     pub(crate) fn saw_past(&self, point_m: DVec3, margin_m: f64) -> bool {
         let offset_m = point_m - self.from_m;

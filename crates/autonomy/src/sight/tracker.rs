@@ -108,12 +108,12 @@ impl Tracker {
     }
 }
 
-fn square(point_m: DVec3, side_m: f64) -> [i64; 2] {
+pub(super) fn square(point_m: DVec3, side_m: f64) -> [i64; 2] {
     [point_m.x, point_m.y].map(|it| (it / side_m).floor() as i64)
 }
 
 /// The highest point in each small square.
-fn thinned(mut points_m: Vec<DVec3>) -> Vec<DVec3> {
+pub(super) fn thinned(mut points_m: Vec<DVec3>) -> Vec<DVec3> {
     let key = |point_m: &DVec3| square(*point_m, POINT_SPACING_M);
     points_m.sort_by(|a, b| key(a).cmp(&key(b)).then(b.z.total_cmp(&a.z)));
     points_m.dedup_by_key(|it| key(it));

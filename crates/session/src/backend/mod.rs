@@ -7,4 +7,4 @@ mod options;
 
 pub use interface::Backend;
 pub use local::LocalBackend;
-pub use options::{is_changeable, record_folder};
+pub use options::{is_changeable, parameter_descriptions, record_folder};

@@ -2,24 +2,31 @@
 
 use std::num::NonZeroUsize;
 
+use headland_model::control::Tuning;
+use headland_model::settings::Settings;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::BadInput;
 use crate::gains::is_gain;
-use crate::parameters::{Values, flat, laid_over, unknown};
+use crate::parameters::{Descriptions, Values, descriptions, flat, laid_over, unknown};
 use crate::scenario::Scenario;
 use crate::session::{MAX_THREADS, default_threads};
 
 /// The parameters that are no keys of a scenario.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub(super) struct OwnParameters {
+    /// Keys of the scenario to override, each as `KEY=VALUE`.
     set: Vec<String>,
-    /// The front end writes the bag. The session only keeps every topic coming, and time going forward.
+    /// A new folder, to which the node writes every topic. Time cannot go back meanwhile.
     pub(super) record: String,
+    /// How many threads share the lidars, cameras and robots.
     pub(super) threads: NonZeroUsize,
+    /// The simulation waits until this is set to false, or a service starts it.
     pub(super) start_paused: bool,
+    /// Whether to serve the live view.
     pub(super) view: bool,
-    /// 0 is any that is free.
+    /// The live view's port. 0 is any that is free.
     pub(super) view_port: u16,
     /// Accepted because launch files give it to every node. This node is the source of the time.
     use_sim_time: bool,
@@ -66,6 +73,13 @@ impl OwnParameters {
 /// The folder in which these parameters have a node write a bag, or else nothing.
 pub fn record_folder(parameters: &Values) -> Result<String, BadInput> {
     Ok(OwnParameters::new(parameters)?.record)
+}
+
+/// What the simulator's parameters mean. A robot's name may stand before those of its gains.
+pub fn parameter_descriptions() -> Descriptions {
+    let gains = descriptions::<Tuning>().into_iter();
+    let gains = gains.map(|(name, text)| (format!("controllers.{name}"), text));
+    gains.chain(descriptions::<Settings>()).chain(descriptions::<OwnParameters>()).collect()
 }
 
 /// Whether a parameter can change while the simulation runs.
