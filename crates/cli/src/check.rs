@@ -2,6 +2,7 @@
 
 mod describe;
 mod preview;
+mod stack;
 
 use std::path::{Path, PathBuf};
 
@@ -46,6 +47,10 @@ pub(crate) struct Arguments {
     /// Only print the plain XML that a xacro file stands for
     #[arg(long, conflicts_with_all = ["json", "preview", "overrides"])]
     expand: bool,
+    /// Only print, as JSON, what a ROS stack has to know of the first robot: its size, limits, frames
+    /// and topics, and how it turns on this soil
+    #[arg(long, conflicts_with_all = ["expand", "preview"])]
+    stack: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -63,6 +68,8 @@ pub(crate) fn run(arguments: Arguments, registry: &Registry) -> Result<()> {
     }
     let text = if arguments.expand {
         expanded(&arguments).map_err(BadInput::new)?
+    } else if arguments.stack {
+        format!("{:#}", scene(&arguments, registry)?)
     } else {
         let report = match data(path).map_err(BadInput::new)? {
             Some(report) => {
@@ -117,6 +124,8 @@ fn scene(arguments: &Arguments, registry: &Registry) -> Result<Value> {
     let is_mesh = MESHES.contains(&text::extension(Path::new(file)).as_str());
     let kind = (!is_mesh).then(|| headland_load::kind(file)).transpose().map_err(BadInput::new)?;
     let (source, mut overrides) = match kind {
+        // As a node would run it: a robot in the vineyard, or a world with the usual robot.
+        _ if arguments.stack => (file, vec![]),
         Some(Kind::Rig) => {
             ensure!(arguments.preview.is_none(), BadInput::new("a rig has no preview"));
             return Ok(describe::titled(
@@ -148,7 +157,10 @@ fn scene(arguments: &Arguments, registry: &Registry) -> Result<Value> {
     let (loaded, options) = (scenario.load()?, Options::new(Mode::Batch, default_threads()));
 
     let mut session = Session::new(scenario, &loaded, options)?;
-    let mut report = describe::model(&loaded.model, session.topics(), kind);
+    let mut report = match arguments.stack {
+        true => stack::facts(session.simulation())?,
+        false => describe::model(&loaded.model, session.topics(), kind),
+    };
     let mut warnings = Warnings(loaded.warnings);
     session.tell(&mut warnings)?;
     if let Some(path) = &arguments.preview {

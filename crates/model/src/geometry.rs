@@ -15,6 +15,14 @@ pub fn heading_rad(rotation: DQuat) -> f64 {
     (rotation * DVec3::X).truncate().to_angle()
 }
 
+/// The pose with no height, roll or pitch.
+pub fn levelled(pose: Pose) -> Pose {
+    Pose::from_parts(
+        pose.translation.with_z(0.0),
+        DQuat::from_rotation_z(heading_rad(pose.rotation)),
+    )
+}
+
 /// The same direction, from -π to π.
 pub fn wrapped_rad(angle_rad: f64) -> f64 {
     (angle_rad + PI).rem_euclid(TAU) - PI

@@ -132,6 +132,11 @@ impl RobotInstance {
         }
     }
 
+    /// One of its frames, with its prefix if it has one.
+    pub fn frame(&self, name: &str) -> String {
+        if self.is_namespaced { format!("{}/{name}", self.name) } else { name.into() }
+    }
+
     /// Its first sensor of a kind.
     pub fn sensor_of(&self, kind: &str) -> Option<&SensorInstance> {
         self.sensors.iter().find(|sensor| sensor.device.kind == kind)

@@ -131,11 +131,13 @@ pub struct Transforms {
     pub odom_to_base: bool,
     /// From the base to every link, as robot_state_publisher does.
     pub links: bool,
+    /// In `map` the base is level and at height 0, as a planar localiser has it.
+    pub planar: bool,
 }
 
 impl Default for Transforms {
     fn default() -> Self {
-        Transforms { map_to_odom: true, odom_to_base: true, links: true }
+        Transforms { map_to_odom: true, odom_to_base: true, links: true, planar: false }
     }
 }
 

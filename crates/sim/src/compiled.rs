@@ -117,11 +117,9 @@ impl CompiledRobot {
         model: &Model,
         ids: &mut ChannelIds,
     ) -> CompiledRobot {
-        let prefix =
-            if instance.is_namespaced { format!("{}/", instance.name) } else { String::new() };
         let (Settings { frames, transforms, commands, .. }, robot) =
             (&model.settings, &instance.robot);
-        let odom_frame = format!("{prefix}{}", robot.odom_frame.as_ref().unwrap_or(&frames.odom));
+        let odom_frame = instance.frame(robot.odom_frame.as_ref().unwrap_or(&frames.odom));
         let has_odom_transform = transforms.odom_to_base && robot.has_odom_transform;
         // A description may have its odometry in the world's own frame.
         let has_map_transform =
@@ -130,7 +128,7 @@ impl CompiledRobot {
         CompiledRobot {
             id: instance.id(),
             instance: instance.clone(),
-            frames: robot.tree.links.map(|link| format!("{prefix}{}", link.name)),
+            frames: robot.tree.links.map(|link| instance.frame(&link.name)),
             has_odom_transform,
             has_map_transform,
             transform_count: usize::from(has_map_transform)

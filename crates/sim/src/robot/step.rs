@@ -1,6 +1,7 @@
 //! One robot's share of a step, before the physics and after it.
 
 use headland_messages::{Message, Time, TransformStamped};
+use headland_model::geometry::levelled;
 use headland_model::geometry::{Motion, Pose};
 use headland_model::id::LinkId;
 use headland_model::robot::Fidelity;
@@ -213,10 +214,12 @@ impl Robot {
             .or_else(reckoned)
             .unwrap_or_else(|| self.score.world_from_start.inv_mul(&vehicle.pose()));
         if compiled.has_map_transform {
+            let pose = vehicle.pose();
+            let map_from_base = if settings.transforms.planar { levelled(pose) } else { pose };
             add(
                 &settings.frames.map,
                 &compiled.odom_frame,
-                vehicle.pose() * odom_from_base.inverse(),
+                map_from_base * odom_from_base.inverse(),
             );
         }
         if compiled.has_odom_transform {
