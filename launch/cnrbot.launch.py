@@ -1,13 +1,9 @@
 """Starts the simulator with CNRbot. Takes the other arguments of sim.launch.py."""
 
-from pathlib import Path
-
+from headland_launch.arguments import launch_file
+from headland_launch.simulator import Simulator
 from launch import LaunchDescription
-from launch.actions import IncludeLaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:
-    sim = str(Path(__file__).with_name("sim.launch.py"))
-    return LaunchDescription(
-        [IncludeLaunchDescription(sim, launch_arguments=[("robot", "cnrbot")])]
-    )
+    return launch_file(lambda given: Simulator(given).actions(), robot="cnrbot")

@@ -1,34 +1,21 @@
 """Shows a real robot the virtual field. Takes the arguments of sim.launch.py."""
 
-import shlex
-from pathlib import Path
+from headland_launch.arguments import Given, launch_file
+from headland_launch.simulator import Simulator
+from launch import Action, LaunchDescription
 
-from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
+ARGUMENTS = [
+    ("odometry_topic", "/odom", "The real robot's odometry"),
+    ("gnss_topic", "", "Its fixes, in place of odometry"),
+    ("imu_topic", "/imu/data", "Its heading, for the fixes"),
+]
 
-SIM = str(Path(__file__).with_name("sim.launch.py"))
 
-
-def start(context: LaunchContext) -> list[Action]:
-    given = context.launch_configurations
+def start(given: Given) -> list[Action]:
     topics = ("gnss_topic", "imu_topic") if given["gnss_topic"] else ("odometry_topic",)
     keys = ["robots.0.fidelity=follow", *(f"robots.0.follow.{key}={given[key]}" for key in topics)]
-    arguments = [("set", f"{shlex.join(keys)} {given.get('set', '')}")]
-    return [IncludeLaunchDescription(SIM, launch_arguments=arguments)]
+    return Simulator(given, keys).actions()
 
 
 def generate_launch_description() -> LaunchDescription:
-    arguments = [
-        DeclareLaunchArgument(
-            "odometry_topic", default_value="/odom", description="The real robot's odometry"
-        ),
-        DeclareLaunchArgument(
-            "gnss_topic", default_value="", description="Its fixes, in place of odometry"
-        ),
-        DeclareLaunchArgument(
-            "imu_topic", default_value="/imu/data", description="Its heading, for the fixes"
-        ),
-        DeclareLaunchArgument("clock", default_value="wall"),
-        DeclareLaunchArgument("namespace", default_value="sim"),
-    ]
-    return LaunchDescription([*arguments, OpaqueFunction(function=start)])
+    return launch_file(start, ARGUMENTS, clock="wall", namespace="sim")

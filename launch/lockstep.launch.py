@@ -1,25 +1,13 @@
 """Starts the simulator in lockstep. Takes the arguments of sim.launch.py."""
 
-import shlex
-from pathlib import Path
-
-from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
-
-SIM = str(Path(__file__).with_name("sim.launch.py"))
+from headland_launch.arguments import Given, launch_file
+from headland_launch.simulator import Simulator
+from launch import Action, LaunchDescription
 
 
-def start(context: LaunchContext) -> list[Action]:
-    given = context.launch_configurations
-    keys = ["lockstep.enabled=true", f"lockstep.rate={given['rate']}"]
-    arguments = [("set", f"{shlex.join(keys)} {given.get('set', '')}")]
-    return [IncludeLaunchDescription(SIM, launch_arguments=arguments)]
+def start(given: Given) -> list[Action]:
+    return Simulator(given, ["lockstep.enabled=true", f"lockstep.rate={given['rate']}"]).actions()
 
 
 def generate_launch_description() -> LaunchDescription:
-    arguments = [
-        DeclareLaunchArgument(
-            "rate", default_value="100", description="Commands in a simulated second"
-        ),
-    ]
-    return LaunchDescription([*arguments, OpaqueFunction(function=start)])
+    return launch_file(start, [("rate", "100", "Commands in a simulated second")])

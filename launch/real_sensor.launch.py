@@ -1,33 +1,22 @@
 """Puts a real device in a sensor's place. Takes the arguments of sim.launch.py."""
 
-import shlex
-from pathlib import Path
+from headland_launch.arguments import Given, launch_file
+from headland_launch.simulator import Simulator
+from launch import Action, LaunchDescription
 
-from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
+ARGUMENTS = [
+    ("sensor", "imu", "The first robot's sensor"),
+    ("topic", "/imu/data", "The device's topic"),
+    ("restamp", "false", "Whether to stamp on arrival"),
+    ("on_stale", "report", "Or simulate"),
+]
 
-SIM = str(Path(__file__).with_name("sim.launch.py"))
 
-
-def start(context: LaunchContext) -> list[Action]:
-    given = context.launch_configurations
+def start(given: Given) -> list[Action]:
     source = f"robots.0.sensors.{given['sensor']}.source"
     keys = [f"{source}.{key}={given[key]}" for key in ("topic", "restamp", "on_stale")]
-    arguments = [("set", f"{shlex.join(keys)} {given.get('set', '')}")]
-    return [IncludeLaunchDescription(SIM, launch_arguments=arguments)]
+    return Simulator(given, keys).actions()
 
 
 def generate_launch_description() -> LaunchDescription:
-    arguments = [
-        DeclareLaunchArgument(
-            "sensor", default_value="imu", description="The first robot's sensor"
-        ),
-        DeclareLaunchArgument("topic", default_value="/imu/data", description="The device's topic"),
-        DeclareLaunchArgument(
-            "restamp", default_value="false", description="Whether to stamp on arrival"
-        ),
-        DeclareLaunchArgument("on_stale", default_value="report", description="Or simulate"),
-        DeclareLaunchArgument("clock", default_value="wall"),
-        DeclareLaunchArgument("namespace", default_value="sim"),
-    ]
-    return LaunchDescription([*arguments, OpaqueFunction(function=start)])
+    return launch_file(start, ARGUMENTS, clock="wall", namespace="sim")

@@ -1,45 +1,25 @@
 """Starts the simulator, and row_follower as its driver. Takes the arguments of sim.launch.py."""
 
-from pathlib import Path
+from headland_launch.arguments import Given, launch_file, node
+from headland_launch.simulator import Simulator
+from launch import Action, LaunchDescription
 
-from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
-from launch_ros.actions import Node
-
-NO_PILOT = "'robots.0={pilot: null}'"
+ARGUMENTS = [
+    ("side", "left", "Where the row is: left or right"),
+    ("pilot_parameters", "", "A ROS parameter file for row_follower"),
+]
 CAMERA_YAW_DEG = {"left": 90, "right": -90}
 
 
-def start(context: LaunchContext) -> list[Action]:
-    given = context.launch_configurations
+def start(given: Given) -> list[Action]:
     if given["side"] not in CAMERA_YAW_DEG:
         raise ValueError(f"side must be left or right, not {given['side']!r}")
     camera = f"robots.0.sensors.camera.pose.yaw_deg={CAMERA_YAW_DEG[given['side']]}"
-    simulator = IncludeLaunchDescription(
-        str(Path(__file__).with_name("sim.launch.py")),
-        launch_arguments=[("set", f"{NO_PILOT} {camera} {given.get('set', '')}")],
-    )
     files = [given["pilot_parameters"]] if given["pilot_parameters"] else []
     own = {"side": given["side"], "topics": given["topics"]}
-    pilot = Node(
-        package="headland", executable="row_follower", parameters=[*files, own], output="screen"
-    )
-    return [simulator, pilot]
+    pilot = node(given, "headland", "row_follower", parameters=[*files, own])
+    return [*Simulator(given, ["robots.0={pilot: null}", camera]).actions(), pilot]
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription(
-        [
-            DeclareLaunchArgument("scenario", default_value="row_following"),
-            DeclareLaunchArgument("topics", default_value="native"),
-            DeclareLaunchArgument(
-                "side", default_value="left", description="Where the row is: left or right"
-            ),
-            DeclareLaunchArgument(
-                "pilot_parameters",
-                default_value="",
-                description="A ROS parameter file for row_follower",
-            ),
-            OpaqueFunction(function=start),
-        ]
-    )
+    return launch_file(start, ARGUMENTS, scenario="row_following", topics="native")

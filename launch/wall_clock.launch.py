@@ -1,16 +1,9 @@
 """Starts the simulator on the system's clock. Takes the arguments of sim.launch.py."""
 
-from pathlib import Path
-
+from headland_launch.arguments import launch_file
+from headland_launch.simulator import Simulator
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
-
-SIM = str(Path(__file__).with_name("sim.launch.py"))
 
 
 def generate_launch_description() -> LaunchDescription:
-    arguments = [
-        DeclareLaunchArgument("clock", default_value="wall"),
-        DeclareLaunchArgument("namespace", default_value="sim"),
-    ]
-    return LaunchDescription([*arguments, IncludeLaunchDescription(SIM)])
+    return launch_file(lambda given: Simulator(given).actions(), clock="wall", namespace="sim")

@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.16)
 project(headland NONE)
 
 find_package(ament_cmake REQUIRED)
+find_package(ament_cmake_python REQUIRED)
 find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin")
 if(NOT CARGO)
   message(FATAL_ERROR "cargo is not on the PATH; install Rust from https://rustup.rs")
@@ -57,6 +58,8 @@ install(
   DIRECTORY "${root}/config" "${root}/launch" "${root}/urdf" "${root}/worlds"
   DESTINATION share/${PROJECT_NAME}
   PATTERN __pycache__ EXCLUDE
+  PATTERN headland_launch EXCLUDE
 )
+ament_python_install_package(headland_launch PACKAGE_DIR "${root}/launch/headland_launch" SKIP_COMPILE)
 
 ament_package()

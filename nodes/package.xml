@@ -8,6 +8,7 @@
 
   <!-- Rust comes from rustup: the distributions' packages are too old. -->
   <buildtool_depend>ament_cmake</buildtool_depend>
+  <buildtool_depend>ament_cmake_python</buildtool_depend>
   <build_depend>libclang-dev</build_depend>
 
   <depend>ackermann_msgs</depend>
@@ -30,6 +31,7 @@
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>ros2launch</exec_depend>
 
   <export>

@@ -3,6 +3,7 @@ import os
 
 import pytest
 import rclpy
+from launched import say_what_was_skipped
 from rclpy.signals import SignalHandlerOptions
 from ros_client import Client
 
@@ -38,3 +39,7 @@ def client(ros, simulator, tmp_path, monkeypatch):
     client = Client(tmp_path, simulator)
     yield client
     client.close()
+
+
+def pytest_terminal_summary(terminalreporter):
+    say_what_was_skipped(terminalreporter)

@@ -22,24 +22,26 @@ class Node:
     parameters: list = field(default_factory=list)
     remappings: list = field(default_factory=list)
     arguments: list = field(default_factory=list)
+    exec_name: str | None = None
     output: str | None = None
     on_exit: object = None
 
     def __call__(self, plan):
-        plan.nodes[self.name or self.executable] = self
+        plan.nodes[self.name or self.exec_name or self.executable] = self
 
     def ros_arguments(self):
         rules = [*self.remappings, *([("__ns", f"/{self.namespace}")] if self.namespace else [])]
         return [word for name, value in rules for word in ("-r", f"{name}:={value}")]
 
-    def given(self, *path):
+    def given(self, path=None):
         """The parameters by dotted name, of this node or of the one that it holds at `path`."""
         found = {}
         for source in self.parameters:
             if isinstance(source, str):
                 source = yaml.safe_load(Path(source).read_text())
-                for key in [*(path or [self.name or self.executable]), "ros__parameters"]:
-                    source = source.get(key, {})
+                name = Path("/", self.namespace or "", path or self.name or self.executable)
+                sections = (it for key, it in source.items() if Path("/", key) == name)
+                source = next(sections, {}).get("ros__parameters", {})
             found |= flatten(source)
         return found
 
@@ -57,31 +59,34 @@ class Plan:
     def __init__(self, file, **arguments):
         self.launch_configurations = arguments
         self.nodes, self.commands = {}, []
-        # Holds the actions, and with them any temporary folder of theirs.
-        self.done = []
         with patch.dict(sys.modules, MODULES):
-            self.include(SHARE / "launch" / file, [])
-
-    def include(self, path, arguments):
-        self.launch_configurations.update(arguments)
-        self.do(runpy.run_path(str(path))["generate_launch_description"]())
+            self.do(runpy.run_path(str(SHARE / "launch" / file))["generate_launch_description"]())
 
     def do(self, actions):
-        self.done += actions
         for action in actions:
             action(self)
+
+    def act(self, function):
+        self.do(function(self))
+
+
+class Declarations(Plan):
+    """Only a file's arguments, with their defaults."""
+
+    def act(self, function):
+        pass
 
 
 def declare(name, default_value, description=""):
     return lambda plan: plan.launch_configurations.setdefault(name, default_value)
 
 
-def include(path, launch_arguments=()):
-    return lambda plan: plan.include(path, launch_arguments)
+def opaque(function):
+    return lambda plan: plan.act(function)
 
 
-def opaque(function, args=()):
-    return lambda plan: plan.do(function(plan, *args))
+def ignored(*_, **__):
+    return lambda plan: None
 
 
 def execute(cmd, output, on_exit=None):
@@ -96,10 +101,13 @@ MODULES = {
     "launch": SimpleNamespace(Action=object, LaunchContext=Plan, LaunchDescription=list),
     "launch.actions": SimpleNamespace(
         DeclareLaunchArgument=declare,
-        IncludeLaunchDescription=include,
         OpaqueFunction=opaque,
         ExecuteProcess=execute,
-        Shutdown=object,
+        RegisterEventHandler=ignored,
+        Shutdown=ignored,
+    ),
+    "launch.event_handlers": SimpleNamespace(
+        OnProcessExit=ignored, OnProcessIO=ignored, OnProcessStart=ignored
     ),
     "launch_ros.actions": SimpleNamespace(Node=Node),
     "launch_ros.parameter_descriptions": SimpleNamespace(

@@ -26,7 +26,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import manual
 import yaml
-from launch_plan import Plan
+from launch_plan import Declarations, Plan
 from manual_files import supply
 from rcl_interfaces.srv import ListParameters
 from ros_client import PATIENCE_S
@@ -61,7 +61,7 @@ def check_named_files(words):
 
 @cache
 def declared_arguments(launch_file):
-    return set(Plan(launch_file).launch_configurations)
+    return set(Declarations(launch_file).launch_configurations)
 
 
 def launch_arguments(file, words):

@@ -1,14 +1,18 @@
-# Nav2 (Jazzy) on `topics: drivers`. Each robot's file adds its footprint, planner and speeds.
+# Nav2 (Jazzy). The launch file adds the robot's frames, topics, footprint, planner and speeds.
 
-map_server:
+lifecycle_manager_navigation:
   ros__parameters:
-    frame_id: map
+    autostart: true
+    # A server that dies ends the launch, and bonds break on a busy machine.
+    bond_timeout: 0.0
 
 bt_navigator:
   ros__parameters:
-    global_frame: map
-    robot_base_frame: base_link
-    odom_topic: odom
+    # In milliseconds. With the default of 20, goals abort on a busy machine.
+    default_server_timeout: 1000
+    wait_for_service_timeout: 10000
+    bt_loop_duration: 50
+    transform_tolerance: 0.5
     navigators: [navigate_to_pose, navigate_through_poses]
     navigate_to_pose:
       plugin: nav2_bt_navigator::NavigateToPoseNavigator
@@ -19,7 +23,8 @@ bt_navigator:
 controller_server:
   ros__parameters:
     controller_frequency: 20.0
-    odom_topic: odom
+    costmap_update_timeout: 1.0
+    failure_tolerance: 0.5
     progress_checker_plugins: [progress_checker]
     goal_checker_plugins: [goal_checker]
     controller_plugins: [FollowPath]
@@ -30,21 +35,26 @@ controller_server:
     goal_checker:
       plugin: nav2_controller::SimpleGoalChecker
       xy_goal_tolerance: 0.3
-      yaw_goal_tolerance: 0.3
     FollowPath:
       plugin: nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController
-      lookahead_dist: 1.0
-      inflation_cost_scaling_factor: 2.5
+      transform_tolerance: 0.5
+      min_approach_linear_velocity: 0.15
+      # It is added to the measured rate, so a low one never overcomes a skidding robot's friction.
+      max_angular_accel: 6.0
 
 planner_server:
   ros__parameters:
     planner_plugins: [GridBased]
+    costmap_update_timeout: 5.0
+    GridBased:
+      tolerance: 0.3
+      max_planning_time: 10.0
+      cost_travel_multiplier: 2.0
+      lookup_table_size: 10.0
 
 behavior_server:
   ros__parameters:
-    local_frame: odom
-    global_frame: map
-    robot_base_frame: base_link
+    transform_tolerance: 0.5
     behavior_plugins: [spin, backup, wait]
     spin:
       plugin: nav2_behaviors::Spin
@@ -52,69 +62,61 @@ behavior_server:
       plugin: nav2_behaviors::BackUp
     wait:
       plugin: nav2_behaviors::Wait
-    max_rotational_vel: 0.6
     min_rotational_vel: 0.2
+
+waypoint_follower:
+  ros__parameters:
+    stop_on_failure: true
+    loop_rate: 10
 
 local_costmap:
   local_costmap:
     ros__parameters:
-      global_frame: odom
-      robot_base_frame: base_link
       update_frequency: 5.0
       rolling_window: true
-      width: 8
-      height: 8
       resolution: 0.05
       plugins: [obstacle_layer, inflation_layer]
+      transform_tolerance: 0.5
       obstacle_layer:
         plugin: nav2_costmap_2d::ObstacleLayer
+        # ground_filter has taken the ground out, so no height matters here.
+        min_obstacle_height: -1000.0
+        max_obstacle_height: 1000.0
         observation_sources: scan
         scan:
-          topic: /scan
           data_type: LaserScan
           marking: true
           clearing: true
           inf_is_valid: true
-          max_obstacle_height: 2.5
-          obstacle_max_range: 4.0
-          # velodyne_laserscan gives +inf for what is within 0.9 m, as it does for open space. So no
-          # ray may clear a cell that near, and 0.2 m more allows for the cells' size.
-          raytrace_min_range: 1.1
-          raytrace_max_range: 5.0
+          min_obstacle_height: -1000.0
+          max_obstacle_height: 1000.0
+          raytrace_max_range: 9.5
       inflation_layer:
         plugin: nav2_costmap_2d::InflationLayer
-        inflation_radius: 1.1
-        cost_scaling_factor: 2.5
 
 global_costmap:
   global_costmap:
     ros__parameters:
-      global_frame: map
-      robot_base_frame: base_link
       update_frequency: 1.0
       resolution: 0.1
       plugins: [static_layer, obstacle_layer, inflation_layer]
       static_layer:
         plugin: nav2_costmap_2d::StaticLayer
         map_subscribe_transient_local: true
+      transform_tolerance: 0.5
       obstacle_layer:
         plugin: nav2_costmap_2d::ObstacleLayer
+        # ground_filter has taken the ground out, so no height matters here.
+        min_obstacle_height: -1000.0
+        max_obstacle_height: 1000.0
         observation_sources: scan
         scan:
-          topic: /scan
           data_type: LaserScan
           marking: true
           clearing: true
           inf_is_valid: true
-          # Heights count from the map's origin, which the ground leaves on a slope.
-          min_obstacle_height: -100.0
-          max_obstacle_height: 100.0
-          obstacle_max_range: 4.0
-          raytrace_min_range: 1.1
-          raytrace_max_range: 5.0
-        min_obstacle_height: -100.0
-        max_obstacle_height: 100.0
+          min_obstacle_height: -1000.0
+          max_obstacle_height: 1000.0
+          raytrace_max_range: 9.5
       inflation_layer:
         plugin: nav2_costmap_2d::InflationLayer
-        inflation_radius: 1.1
-        cost_scaling_factor: 2.5

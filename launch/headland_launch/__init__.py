@@ -1,0 +1,1 @@
+"""What Headland's launch files share."""
