@@ -9,7 +9,6 @@ import subprocess
 import numpy as np
 import pyproj
 import pytest
-import rclpy
 import yaml
 from geometry_msgs.msg import TwistStamped
 from headland_msgs.srv import InjectFault
@@ -148,8 +147,7 @@ def navigate(launch, x_m, y_m, yaw_deg, namespace=""):
     pose, half_rad = goal.pose.pose, math.radians(yaw_deg) / 2
     pose.position.x, pose.position.y = float(x_m), float(y_m)
     pose.orientation.z, pose.orientation.w = math.sin(half_rad), math.cos(half_rad)
-    sent = navigator.send_goal_async(goal)
-    rclpy.spin_until_future_complete(client.node, sent, timeout_sec=2)
+    navigator.send_goal_async(goal)
     launch.until(lambda: re.search("Goal (succeeded|failed)", launch.output()))
     navigator.destroy()
     assert "Goal succeeded" in launch.output()
@@ -248,7 +246,7 @@ def test_gps_waypoints_lead_through_three_alleys_and_a_dropout(client, robot):
     )
     assert max(off_m) < 0.5
     assert clearance_m > 0.2
-    assert reversals(truth) <= 10
+    assert reversals(truth) <= 2
 
 
 @needs(*NAV2, *LOCALIZATION)
@@ -265,7 +263,8 @@ def test_a_users_robot_reaches_a_waypoint_with_the_sensors_that_it_is_given(clie
     )
     client.listen("/farm" + TRUTH)
     assert launch.status() == 0
-    assert math.dist(track(client.received["/farm" + TRUTH][-1:])[0, 1:3], (4, 3)) < 0.4
+    # Its wheels slip by half here, and it slides a little as it pivots at the goal.
+    assert math.dist(track(client.received["/farm" + TRUTH][-1:])[0, 1:3], (4, 3)) < 0.6
 
 
 @needs(*NAV2)

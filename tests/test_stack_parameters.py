@@ -10,6 +10,7 @@ import yaml
 from launch_plan import SHARE, Plan
 from launched import track
 from rcl_interfaces.srv import DescribeParameters, ListParameters
+from sensor_msgs.msg import JointState
 from simulation_interfaces.srv import ResetSimulation
 from std_srvs.srv import Empty
 from support import NO_IMAGING, ROOT, headland, nanos, read_bag, run, write_scenario
@@ -70,6 +71,19 @@ def test_ros2_control_gets_the_scenarios_robot_with_every_interface():
     assert [joint.get("name") for joint in joints] == lists[0] + lists[1]
     corners = ["front_left", "front_right", "rear_left", "rear_right"]
     assert lists[1] == [f"{corner}_wheel_joint" for corner in corners]
+
+
+def test_joint_commands_may_fill_each_array_only_for_the_joints_that_use_it(client):
+    client.start({"options": "cnrbot", "world": "flat", "topics": "drivers", "rates.simulation": 3})
+    corners = ["front_left", "front_right", "rear_left", "rear_right"]
+    names = [f"{corner}_{part}_joint" for part in ("steering", "wheel") for corner in corners]
+    publisher = client.publisher(JointState, "/robot_joint_commands")
+    client.listen("/robot_joint_states")
+    command = JointState(name=names, position=[0.2] * 4, velocity=[3.0] * 4)
+    client.pass_time(2.5, (publisher, command))
+    state = client.latest("/robot_joint_states")
+    steering, wheel = (state.name.index(name) for name in (names[1], names[6]))
+    assert [state.position[steering], state.velocity[wheel]] == pytest.approx([0.2, 3], rel=0.1)
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,7 @@
 # A *_config lists: x y z, roll pitch yaw, their six rates, and three accelerations.
 # Neither filter takes the wheels' yaw rate, which is far off on a robot that skids.
 
-# Smooth but drifting: odom -> base, from the wheels and the gyroscope. Its plane is the robot's own,
-# as Nav2's controller has it, so that the controller and its goal checker measure the same distance.
+# Smooth but drifting: odom -> base, from the wheels and the gyroscope.
 ekf_local:
   ros__parameters:
     frequency: 30.0

@@ -27,7 +27,7 @@ TREE = CONFIG / "nav2" / "navigate.xml"
 SPEED_SHARE, TURN_SHARE = 0.8, 0.65
 FASTEST_MPS, FASTEST_TURN_RADPS = 0.7, 0.6
 HEADROOM_M = 0.2
-# A long robot's ends stray further from the plan, so the footprint grows by this share of its reach.
+# A long robot's ends stray further from the plan, so a footprint grows by this share of its reach.
 PADDING_SHARE = 0.1
 # Far marks are smeared by the filters' lag in a turn, but a robot that turns wide needs them.
 SIGHT_M = (5.0, 9.0)
@@ -42,7 +42,10 @@ Parameters = dict[str, Any]
 
 def nav2(stack: Stack, *, occupancy: Path | None = None, window_m: float = 0) -> list[Action]:
     """On an occupancy map, or else on what the lidar has seen in a square round the robot."""
-    derived = servers(stack) | costmaps(stack)
+    # Without a map, what lies behind is unknown. And the shortest turn into the next alley begins
+    # and ends with a few centimetres in reverse, at which the controller may dither.
+    reverses = bool(occupancy) and stack.robot["drive"]["reverses"]
+    derived = servers(stack, reverses) | costmaps(stack)
     names = [name for name in PACKAGES if occupancy or name != "map_server"]
     if occupancy:
         derived["map_server"]["yaml_filename"] = str(occupancy)
@@ -125,7 +128,7 @@ def steepness_per_m(robot: Robot) -> float:
     return min(STEEPEST_PER_M, FALL_AT_CORNERS / (reach_m(robot) - nearest_m))
 
 
-def servers(stack: Stack) -> dict[str, Parameters]:
+def servers(stack: Stack, reverses: bool) -> dict[str, Parameters]:
     drive, frames = stack.robot["drive"], stack.robot["frames"]
     odometry = stack.topic("wheel_odometry", "Odometry")
     speed_mps = min(SPEED_SHARE * drive["max_speed_mps"], FASTEST_MPS)
@@ -137,13 +140,13 @@ def servers(stack: Stack) -> dict[str, Parameters]:
         "inflation_cost_scaling_factor": steepness_per_m(stack.robot),
         "use_rotate_to_heading": drive["skids"],
         "rotate_to_heading_angular_vel": turn_radps,
-        "allow_reversing": drive["reverses"] and not drive["skids"],
+        "allow_reversing": reverses and not drive["skids"],
     }
     planner: Parameters = {"plugin": "nav2_smac_planner::SmacPlanner2D"}
     if not drive["skids"]:
         planner = {
             "plugin": "nav2_smac_planner::SmacPlannerHybrid",
-            "motion_model_for_search": "REEDS_SHEPP" if drive["reverses"] else "DUBIN",
+            "motion_model_for_search": "REEDS_SHEPP" if reverses else "DUBIN",
             "minimum_turning_radius": planned_radius_m(drive),
             "analytic_expansion_max_length": 5 * planned_radius_m(drive),
         }
@@ -158,7 +161,7 @@ def servers(stack: Stack) -> dict[str, Parameters]:
         },
         "planner_server": {"GridBased": planner},
         "behavior_server": on_map
-        | {"local_frame": frames["odom"], "max_rotational_vel": turn_radps},
+        | {"local_frame": frames["map"], "max_rotational_vel": turn_radps},
         "bt_navigator": on_map | {"odom_topic": odometry, "default_nav_to_pose_bt_xml": str(TREE)},
         "waypoint_follower": {"global_frame_id": frames["map"]},
     }
@@ -169,6 +172,9 @@ def costmaps(stack: Stack) -> dict[str, Parameters]:
     scan = stack.absolute("obstacle_scan")
     sight_m = min(max(SIGHT_M[0], reach_m(robot) + planned_radius_m(robot["drive"])), SIGHT_M[1])
     shared = {
+        # Also for the local one, in whose frame progress and arrival are judged. In `odom`, a robot
+        # whose wheels spin makes progress, and arrives metres short of its goal.
+        "global_frame": frames["map"],
         "robot_base_frame": frames["base"],
         "footprint": str([[round(it, 3) for it in corner] for corner in corners_m(robot)]),
         "footprint_padding": PADDING_SHARE * reach_m(robot),
@@ -180,7 +186,6 @@ def costmaps(stack: Stack) -> dict[str, Parameters]:
     }
     side_m = math.ceil(2 * (reach_m(robot) + 2 * lookahead_m(robot["drive"]) + 1))
     return {
-        "local_costmap/local_costmap": shared
-        | {"global_frame": frames["odom"], "width": side_m, "height": side_m},
-        "global_costmap/global_costmap": shared | {"global_frame": frames["map"]},
+        "local_costmap/local_costmap": shared | {"width": side_m, "height": side_m},
+        "global_costmap/global_costmap": shared,
     }
