@@ -1,4 +1,4 @@
-"""A scenario is a test: goals, routes and areas are judged from the truth, and decide the status."""
+"""Goals, routes and areas are judged from the truth, and decide the exit status."""
 
 import json
 import math
@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import pyproj
 import pytest
 from browser import new_page, screenshot
+from launch_plan import Plan
 from playwright.sync_api import expect
 from ros_client import BOTH_NODES
 from support import NO_IMAGING, ROOT, headland, read_bag, run, write_scenario
@@ -68,7 +69,10 @@ def test_the_figures_are_those_of_geometry_in_a_run_and_in_its_bag(tmp_path):
     reported = {name: report["runs"][0]["figures"][name] for name in expected}
     assert reported == pytest.approx({name: found[name] for name in expected}, rel=0.003)
     [(_, path)] = read_bag(tmp_path / "bag", "/scenario/route")["/scenario/route"]
-    assert [(it.pose.position.x, it.pose.position.y) for it in path.poses[::81]] == [(0, 0), (20, 1)]
+    assert [(it.pose.position.x, it.pose.position.y) for it in path.poses[::81]] == [
+        (0, 0),
+        (20, 1),
+    ]
     with new_page() as browser:
         browser.goto(page.as_uri())
         shown = [browser.locator(f".map .{it}").count() for it in ("route", "goal", "keep-out")]
@@ -256,9 +260,11 @@ def test_only_earlier_results_are_replaced(tmp_path):
 @BOTH_NODES
 @pytest.mark.parametrize(("requirement", "status"), [("distance_m > 0.2", 0), ("x_m < 0.2", 1)])
 def test_a_node_ends_with_the_verdict(client, tmp_path, requirement, status):
-    scenario = straight(tmp_path, None, 1, {"require": [requirement]})
-    node = client.start({"options": str(scenario), "junit": str(tmp_path / "r.xml")})
+    scenario = straight(tmp_path, None, 1, {"require": ["collisions == 0"]})
+    plan = Plan("sim.launch.py", require=f"x_m > 0, {requirement}", junit=str(tmp_path / "r.xml"))
+    node = client.start(plan.nodes["native_node"].given() | {"options": str(scenario)})
     assert node.wait() == status
+    assert {"collisions == 0", "x_m > 0"} < set(cases(tmp_path / "r.xml"))
     assert (cases(tmp_path / "r.xml")[requirement] is None) == (status == 0)
     assert f"polibot {'fails' if status else 'meets'} {requirement}" in node.output()
 

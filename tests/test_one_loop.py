@@ -19,11 +19,16 @@ def scenario(tmp_path_factory):
     world = {
         "terrain": {"soil": "sandy_loam", "slope_deg": 3},
         "vineyard": {"rows": 2, "vines_per_row": 8, "bearing_deg": 0, "row_spacing_m": 5},
+        "field": {"polygon_m": [[1, 0], [4, 0], [4, 3], [1, 3]]},
+        "keep_out": [{"polygon_m": [[1, 2], [4, 2], [4, 3]]}],
     }
     robot = {
         "model": "polibot",
         "pose": {"x_m": 2.4, "y_m": 1, "yaw_deg": 88},
         "sensors": NO_IMAGING,
+        "route": {"points_m": [[2.6, 0], [2.6, 4]]},
+        "goal": {"x_m": 2.4, "y_m": 2, "tolerance_m": 0.6},
+        "working_width_m": 1,
         "pilot": {"obstacle_avoidance": {"goal_m": [2.4, 2.5], "goal_tolerance_m": 0.9}},
     }
     folder = tmp_path_factory.mktemp("one_loop")

@@ -37,7 +37,9 @@ def test_one_who_stands_has_a_humans_height_shoulders_and_two_legs(tmp_path):
 
 def test_one_who_walks_takes_about_two_steps_a_second(tmp_path):
     path = {"waypoints_m": [[AWAY_M, 9]], "speed_mps": 1.3}
-    masks = watched(tmp_path, {"person": {}, "pose": {"x_m": AWAY_M, "y_m": -1.1}, "path": path}, 1.7)
+    masks = watched(
+        tmp_path, {"person": {}, "pose": {"x_m": AWAY_M, "y_m": -1.1}, "path": path}, 1.7
+    )
     spans_m = np.array([extent_m(it[it.any(axis=1).nonzero()[0][-1] - 30 :], 0) for it in masks])
     assert spans_m.min() < 0.45 < 0.7 < spans_m.max() < 1.1
     steps = np.flatnonzero(np.diff((spans_m > spans_m.mean()).astype(int)) > 0)
@@ -67,8 +69,16 @@ def waypoints(*stops):
 @pytest.mark.parametrize(
     ("plugin", "loops", "places_m"),
     [
-        ('name="gz::sim::systems::Physics" filename="x"', "true", [(10, 5), (11, 5), (11, 6), (10, 5)]),
-        ('name="state" filename="libgazebo_ros_state.so"', "false", [(0, 5), (1, 5), (1, 6), (0, 5)]),
+        (
+            'name="gz::sim::systems::Physics" filename="x"',
+            "true",
+            [(10, 5), (11, 5), (11, 6), (10, 5)],
+        ),
+        (
+            'name="state" filename="libgazebo_ros_state.so"',
+            "false",
+            [(0, 5), (1, 5), (1, 6), (0, 5)],
+        ),
     ],
     ids=["gz-sim", "classic"],
 )

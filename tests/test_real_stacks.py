@@ -43,6 +43,14 @@ def ros2(*words):
 
 
 @needs(*LAUNCH)
+def test_a_launch_fails_with_a_requirement(client):
+    junit = client.folder / "results.xml"
+    launch = Launch(client, "sim", world="flat", set="duration_s=0.2", require="x_m>1", junit=junit)
+    assert launch.status() == 1
+    assert "polibot fails x_m &gt; 1" in junit.read_text()
+
+
+@needs(*LAUNCH)
 @pytest.mark.parametrize(
     ("keys", "status"),
     [

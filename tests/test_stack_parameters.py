@@ -154,7 +154,9 @@ def test_filters_are_reset_when_the_clock_goes_back(client):
     client.until(lambda: service.handle.service_take_request(Empty.Request)[0])
 
 
-@pytest.mark.parametrize("node", ["native_node", "twin_node", "recorder", "row_follower"])
+@pytest.mark.parametrize(
+    "node", ["native_node", "twin_node", "recorder", "row_follower", "route_follower"]
+)
 def test_every_parameter_is_described_and_takes_the_value_that_it_has(client, node):
     given = {"native_node": {"world": "flat", "set": []}, "recorder": {"autostart": False}}
     client.start(given.get(node, {}), node)

@@ -25,6 +25,8 @@ ARGUMENTS = [
     ("record", "false", "true, or a new folder, to record every topic"),
     ("rosbag2", "false", "Whether `ros2 bag record` records, in place of Headland's recorder"),
     ("set", "", "Scenario keys to override, such as 'seed=2 world.terrain.soil=dry_sand'"),
+    ("require", "", "What the run must meet too, such as 'arrived==1, collisions==0'"),
+    ("junit", "", "A file in which to write the verdict, as JUnit XML"),
     ("parameters", "", "A ROS parameter file for the simulator's node"),
     ("start_paused", "", "true to wait for a service or parameter that starts the simulation"),
     ("clock", "", "simulated or wall; by default as the scenario says"),

@@ -78,6 +78,10 @@ class Simulator:
             actions.append(ExecuteProcess(cmd=serve, output="screen", on_exit=verdict.take))
         elif self.overrides():
             parameters["set"] = texts(self.overrides())
+        if given["require"]:
+            parameters["require"] = texts([it.strip() for it in given["require"].split(",")])
+        if given["junit"]:
+            parameters["junit"] = text(given["junit"])
         if given["start_paused"]:
             parameters["start_paused"] = is_on(given, "start_paused")
         executable = "cosim_node" if given["server"] else "native_node"

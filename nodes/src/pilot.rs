@@ -212,7 +212,12 @@ impl Node {
         Node::start(ros, &Job::Course(course), options, (values, descriptions::<Naming>()))
     }
 
-    fn start(ros: &mut Ros, job: &Job, options: Options, (values, meanings): (Values, BTreeMap<String, String>)) -> Result<Self> {
+    fn start(
+        ros: &mut Ros,
+        job: &Job,
+        options: Options,
+        (values, meanings): (Values, BTreeMap<String, String>),
+    ) -> Result<Self> {
         let latched = QosProfile::default().reliable().transient_local().keep_last(100);
         let transforms = ("/tf_static".into(), msg::TfMessage::TYPE_NAME, latched);
         // Best effort hears any driver, and a lost sample does not hold up the ones after it.

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Result, bail, ensure};
 use headland_model::time::{NANOS_PER_SECOND, Nanos, seconds};
 use headland_session::{
-    BadInput, BagSink, Error, Event, Junit, MAX_THREADS, Mode, Options, Outlet, Payload, Session,
+    BagSink, Error, Event, Junit, MAX_THREADS, Mode, Options, Outlet, Payload, Session,
     default_threads, for_shell, qualified, stop_on_signal,
 };
 use headland_sim::{ObjectSummary, RobotSummary};
@@ -129,13 +129,8 @@ pub(crate) fn run(arguments: Arguments, registry: &Registry) -> Result<()> {
     let (loading, mut scenario) = (Instant::now(), scenario.of(registry));
     scenario.overrides.extend(duration.map(|duration| format!("duration_s={duration:?}")));
     let junit = junit.as_deref().map(Junit::new).transpose()?;
-    let mut loaded = scenario.load()?;
-    for text in &requirements {
-        loaded
-            .model
-            .require(text)
-            .map_err(|cause| BadInput::new(format!("--require '{text}': {cause}")))?;
-    }
+    scenario.requirements = requirements;
+    let loaded = scenario.load()?;
     output::warn(&loaded.warnings);
     let options = Options {
         mode: Mode::Batch,
@@ -173,9 +168,9 @@ pub(crate) fn run(arguments: Arguments, registry: &Registry) -> Result<()> {
     let outcome = outcome.and(terminal.bag.map_or(Ok(()), |bag| Ok(bag.finish(failure)?)));
     let error = outcome.as_ref().err().map(|error| format!("{error:#}"));
     let mut ruling = session.ruling(error.clone());
-    let resumed = resume.iter().map(|it| ("resume", it.to_string_lossy().into_owned()));
-    let options = resumed.chain(requirements.into_iter().map(|it| ("require", it)));
-    ruling.replay.extend(options.map(|(name, value)| format!(" --{name} {}", for_shell(&value))));
+    ruling
+        .replay
+        .extend(resume.iter().map(|it| format!(" --resume {}", for_shell(&it.to_string_lossy()))));
     let written = junit.map_or(Ok(()), |it| it.write(&scenario.name, &ruling.cases()));
 
     let counts = session.counts().map(|(topic, count)| (qualified("", &topic.name), count.into()));

@@ -17,6 +17,8 @@ pub struct Scenario {
     pub name: String,
     /// Each `KEY=VALUE`; later ones win.
     pub overrides: Vec<String>,
+    /// Those that it must meet beside its own.
+    pub requirements: Vec<String>,
     /// The sensors, pilots and forces that it may name.
     pub registry: Registry,
 }
@@ -30,7 +32,12 @@ pub fn for_shell(text: &str) -> String {
 impl Scenario {
     /// `name` is a file or a built-in name.
     pub fn new(name: impl Into<String>, overrides: Vec<String>, registry: &Registry) -> Scenario {
-        Scenario { name: name.into(), overrides, registry: registry.clone() }
+        Scenario {
+            name: name.into(),
+            overrides,
+            requirements: Vec::new(),
+            registry: registry.clone(),
+        }
     }
 
     /// Reads its files, and builds its model.
@@ -47,13 +54,20 @@ impl Scenario {
     pub fn load_with(&self, loader: &mut Loader) -> Result<Loaded, BadInput> {
         let overrides = self.overrides.iter().map(|text| text.parse::<Override>());
         let overrides = overrides.collect::<Result<Vec<_>, _>>().map_err(BadInput::new)?;
-        loader.load(&overrides).map_err(BadInput::new)
+        let mut loaded = loader.load(&overrides).map_err(BadInput::new)?;
+        for text in &self.requirements {
+            let refusal = |cause| BadInput::new(format!("the requirement '{text}': {cause}"));
+            loaded.model.require(text).map_err(refusal)?;
+        }
+        Ok(loaded)
     }
 
     /// The command that runs it, for a shell.
     pub fn command(&self) -> String {
+        let keys = self.overrides.iter().map(|it| ("set", it));
+        let options = keys.chain(self.requirements.iter().map(|it| ("require", it)));
         let options: String =
-            self.overrides.iter().map(|it| format!(" --set {}", for_shell(it))).collect();
+            options.map(|(name, it)| format!(" --{name} {}", for_shell(it))).collect();
         format!("headland run {}{options}", for_shell(&self.name))
     }
 

@@ -18,6 +18,8 @@ use crate::session::{MAX_THREADS, default_threads};
 pub(super) struct OwnParameters {
     /// Keys of the scenario to override, each as `KEY=VALUE`.
     set: Vec<String>,
+    /// What the run must meet beside the scenario's own `require`, such as `collisions == 0`.
+    require: Vec<String>,
     /// A new folder, to which the node writes every topic. Time cannot go back meanwhile.
     pub(super) record: String,
     /// How many threads share the lidars, cameras and robots.
@@ -36,6 +38,7 @@ impl OwnParameters {
     pub(super) fn new(given: &Values) -> Result<Self, BadInput> {
         let defaults = Self {
             set: Vec::new(),
+            require: Vec::new(),
             record: String::new(),
             threads: default_threads(),
             start_paused: false,
@@ -66,6 +69,7 @@ impl OwnParameters {
         let keys = given.iter().filter(|(name, _)| !own.contains_key(*name) && !is_gain(name));
         scenario.overrides.extend(self.set.iter().cloned());
         scenario.overrides.extend(keys.map(|(name, value)| format!("{name}={value}")));
+        scenario.requirements.extend(self.require.iter().cloned());
         scenario
     }
 }
