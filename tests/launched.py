@@ -37,11 +37,11 @@ def say_what_was_skipped(reporter):
 
 
 class Launch(Process):
-    def __init__(self, client, file, **arguments):
-        self.client, self.log = client, client.folder / "launch.log"
+    def __init__(self, client, file, package="headland", **arguments):
+        self.client, self.log = client, client.folder / f"{file}.log"
         words = [f"{name}:={value}" for name, value in arguments.items()]
         # Without -n, launch leaves it to a terminal to pass an interruption on.
-        command = ["ros2", "launch", "-n", "headland", f"{file}.launch.py", *words]
+        command = ["ros2", "launch", "-n", package, file, *words]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
         client.processes.append(self)

@@ -28,7 +28,7 @@ from rclpy.action import ActionClient
 from ros_client import twist
 from simulation_interfaces.srv import ResetSimulation
 from std_msgs.msg import Float64MultiArray
-from support import ROOT, write_scenario
+from support import ROOT, nanos, write_scenario
 
 TRUTH = "/ground_truth/odom"
 ORIGIN = {"latitude_deg": -33.9, "longitude_deg": 19.2, "altitude_m": 240}
@@ -61,7 +61,7 @@ def test_a_launch_fails_with_a_requirement(client):
 )
 def test_a_launch_ends_with_the_simulators_status(client, keys, status):
     keys += " 'robots.0.commands=[{speed_mps: 0.5}]'"
-    launch = Launch(client, "sim", world="flat", set=keys, record=client.folder / "bag")
+    launch = Launch(client, "sim.launch.py", world="flat", set=keys, record=client.folder / "bag")
     assert launch.status() == status
     assert re.search(r"recorder-1\]: process has (finished|died)", launch.output())
 
@@ -84,7 +84,7 @@ def test_the_filters_follow_a_hillside_outlast_a_reset_and_end_the_launch(client
     commands = [{"at_s": 4, "speed_mps": 0.5, "yaw_rate_radps": 0.35}]
     robots = [{"model": "polibot", "commands": commands, "pose": {"y_m": -1.5}}]
     scenario = write_scenario(client.folder, world="hillside", robots=robots)
-    launch = Launch(client, "localization", scenario=scenario, namespace="farm")
+    launch = Launch(client, "localization.launch.py", scenario=scenario, namespace="farm")
     topics = ["/farm/odometry/global", "/farm" + TRUTH]
     client.listen("/farm/odometry/gps")
     client.latest("/farm/odometry/gps")
@@ -113,7 +113,9 @@ def test_the_filters_follow_a_hillside_outlast_a_reset_and_end_the_launch(client
 @needs(*ROS2_CONTROL)
 @pytest.mark.parametrize("robot", ["polibot", ROVER], ids=["polibot", "rover"])
 def test_diff_drive_controller_turns_as_it_is_told(client, robot):
-    Launch(client, "ros2_control", robot=robot, world="flat", set="world.terrain.soil=turf")
+    Launch(
+        client, "ros2_control.launch.py", robot=robot, world="flat", set="world.terrain.soil=turf"
+    )
     command = client.publisher(TwistStamped, "/drive_controller/cmd_vel")
     client.listen(TRUTH, "/drive_controller/odom")
     client.latest("/drive_controller/odom")
@@ -125,7 +127,7 @@ def test_diff_drive_controller_turns_as_it_is_told(client, robot):
 
 @needs(*ROS2_CONTROL)
 def test_forward_controllers_make_cnrbot_crab(client):
-    Launch(client, "ros2_control", scenario="cnrbot", world="flat", namespace="farm")
+    Launch(client, "ros2_control.launch.py", scenario="cnrbot", world="flat", namespace="farm")
     sent = [
         (
             client.publisher(Float64MultiArray, f"/farm/{name}/commands"),
@@ -160,7 +162,7 @@ def navigate(launch, x_m, y_m, yaw_deg, namespace=""):
     navigator.destroy()
     assert "Goal succeeded" in launch.output()
     truth = track(client.received[namespace + TRUTH][::5])
-    print("seconds", truth[-1, 0], "reversals", reversals(truth), "end", truth[-1])
+    print("reversals", reversals(truth))
     assert math.dist(truth[-1, 1:3], (x_m, y_m)) < 0.35
     return truth
 
@@ -179,7 +181,7 @@ def test_nav2_takes_cnrbot_into_the_next_alley(client):
     file.write_text(
         yaml.safe_dump({"/**": {"ros__parameters": keys | {"fail_on_collision": True}}})
     )
-    launch = Launch(client, "nav2", scenario="cnrbot", parameters=file, namespace="farm")
+    launch = Launch(client, "nav2.launch.py", scenario="cnrbot", parameters=file, namespace="farm")
     truth = navigate(launch, 3.75, 4, -90, "/farm")
     assert reversals(truth) <= 4
     assert "cnrbot loaded" in launch.output()
@@ -194,7 +196,7 @@ def test_nav2_goes_round_a_low_box_that_is_not_on_its_map(client, robot):
     world = {"terrain": SLOPE, "objects": [box]}
     robots = [{"pose": {"x_m": 20}}]
     scenario = write_scenario(client.folder, world=world, robots=robots, fail_on_collision=True)
-    truth = navigate(Launch(client, "nav2", scenario=scenario, robot=robot), 27, 0, 0)
+    truth = navigate(Launch(client, "nav2.launch.py", scenario=scenario, robot=robot), 27, 0, 0)
     assert max(abs(truth[:, 2])) > 0.7
 
 
@@ -212,7 +214,7 @@ def test_gps_waypoints_lead_through_three_alleys_and_a_dropout(client, robot):
     keys = {"world": vineyard(8), "fail_on_collision": True}
     scenario = write_scenario(client.folder, robots=[{"model": robot}], **keys)
     waypoints = write_waypoints(client.folder, ends_m)
-    launch = Launch(client, "gps_waypoints", scenario=scenario, waypoints=waypoints)
+    launch = Launch(client, "gps_waypoints.launch.py", scenario=scenario, waypoints=waypoints)
     client.listen(TRUTH, "/odometry/global", "/scenario/clearance", "/odometry/gps")
     client.latest("/odometry/gps")
     assert client.node.get_subscriptions_info_by_topic(TRUTH)[1:] == []
@@ -240,18 +242,7 @@ def test_gps_waypoints_lead_through_three_alleys_and_a_dropout(client, robot):
     assert np.mean(abs(blind[:, 5])) > 0.2
     off_m = errors_m(estimate[estimate[:, 0] > fixes_s[0] + 1], truth)
     clearance_m = min(it.data for it in client.received["/scenario/clearance"][:])
-    print(
-        "s",
-        truth[-1, 0],
-        "RMS",
-        rms(off_m),
-        "max",
-        max(off_m),
-        "clearance",
-        clearance_m,
-        "reversals",
-        reversals(truth),
-    )
+    print(f"at most {max(off_m):.2f} m off, and {clearance_m:.2f} m clear")
     assert max(off_m) < 0.5
     assert clearance_m > 0.2
     assert reversals(truth) <= 2
@@ -263,7 +254,7 @@ def test_a_users_robot_reaches_a_waypoint_with_the_sensors_that_it_is_given(clie
     waypoints = write_waypoints(client.folder, [(4, 3)])
     launch = Launch(
         client,
-        "gps_waypoints",
+        "gps_waypoints.launch.py",
         scenario=scenario,
         robot=ROVER,
         waypoints=waypoints,
@@ -279,6 +270,36 @@ def test_a_users_robot_reaches_a_waypoint_with_the_sensors_that_it_is_given(clie
 def test_a_server_that_refuses_its_parameters_ends_the_launch(client):
     file = client.folder / "mine.yaml"
     file.write_text("controller_server: {ros__parameters: {FollowPath: {plugin: no::Such}}}")
-    launch = Launch(client, "nav2", world="flat", stack_parameters=file)
+    launch = Launch(client, "nav2.launch.py", world="flat", stack_parameters=file)
     assert launch.status() == 1
     assert "no::Such" in launch.output()
+
+
+@needs(*LAUNCH, "slam_toolbox")
+def test_slam_toolbox_takes_over_the_map_and_beats_the_wheels(client):
+    commands = [{"at_s": 1, "speed_mps": 0.5, "yaw_rate_radps": 0.12}]
+    # Its map starts where the robot does. The tracks skid, so the wheels' heading drifts.
+    world = {"vineyard": {"rows": 4, "vines_per_row": 8, "bearing_deg": 90}}
+    robots = [{"commands": commands, "pose": {"x_m": 0, "y_m": 1.5}}]
+    keys = {"topics": "drivers", "transforms": {"map_to_odom": False}, "rates": {"transforms": 50}}
+    scenario = write_scenario(client.folder, world=world, robots=robots, **keys)
+    Launch(client, "online_async_launch.py", "slam_toolbox")
+    client.listen("/pose")
+    Launch(client, "sim.launch.py", scenario=scenario)
+    client.listen(TRUTH, "/odom")
+    client.pass_time(16)
+
+    truth = track(client.received[TRUTH][::5]) - [0, 0, 1.5, 0, 0, 0]
+    mapped = np.array(
+        [
+            [nanos(it.header.stamp) / 1e9, it.pose.pose.position.x, it.pose.pose.position.y]
+            for it in client.received["/pose"][:]
+        ]
+    )
+    slam_m, wheels_m = (
+        errors_m(mapped, truth),
+        errors_m(track(client.received["/odom"][-1:]), truth),
+    )
+    print("poses", len(mapped), "SLAM", max(slam_m), "wheels", wheels_m)
+    assert len(mapped) > 8
+    assert max(slam_m) < wheels_m[0] / 3

@@ -17,6 +17,10 @@ jobs:
       image: ros:jazzy-ros-base
       # Each of Headland's nodes takes up to 32 MB there.
       options: --shm-size=1g
+    strategy:
+      fail-fast: false
+      matrix:
+        middleware: [rmw_fastrtps_cpp, rmw_cyclonedds_cpp]
     timeout-minutes: 90
     defaults:
       run:
@@ -24,6 +28,7 @@ jobs:
     env:
       # A test whose stack is missing fails, and is not skipped.
       HEADLAND_REQUIRE_STACKS: "1"
+      RMW_IMPLEMENTATION: ${{ matrix.middleware }}
     steps:
       - uses: actions/checkout@v4
       - name: Install the stacks
@@ -31,8 +36,8 @@ jobs:
           apt-get update
           apt-get upgrade -y
           apt-get install -y --no-install-recommends curl python3-venv \
-            ros-jazzy-ackermann-msgs ros-jazzy-simulation-interfaces \
-            ros-jazzy-navigation2 ros-jazzy-robot-localization \
+            ros-jazzy-rmw-cyclonedds-cpp ros-jazzy-ackermann-msgs ros-jazzy-simulation-interfaces \
+            ros-jazzy-navigation2 ros-jazzy-robot-localization ros-jazzy-slam-toolbox \
             ros-jazzy-controller-manager ros-jazzy-diff-drive-controller \
             ros-jazzy-forward-command-controller ros-jazzy-joint-state-topic-hardware-interface
       - uses: dtolnay/rust-toolchain@stable
@@ -46,5 +51,5 @@ jobs:
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: stacks
+          name: stacks-${{ matrix.middleware }}
           path: stacks.xml
