@@ -29,7 +29,7 @@ function showPlan({ status, mission, mission_digest, position_m: [x, y], heading
 function drawPlan(at, heading_rad) {
   const [pen, width, height] = surface(byId("plan"));
   const { route, goal, field, keep_out } = plan.mission;
-  const all = [at, ...route, ...field.flat(), ...(goal ? [goal.at_m] : route.length ? [] : keep_out.flat(2))];
+  const all = [at, ...route, ...field.flat(), ...(goal ? [-1, 1].map((side) => goal.at_m.map((it) => it + side * goal.tolerance_m)) : route.length ? [] : keep_out.flat(2))];
   const [low, high] = [Math.min, Math.max].map((end) => [0, 1].map((axis) => all.reduce((it, point) => end(it, point[axis]), at[axis])));
   const scale = Math.min((width - 24) / Math.max(4, high[0] - low[0]), (height - 56) / Math.max(4, high[1] - low[1]));
   const on = ([x, y]) => [width / 2 + (x - (low[0] + high[0]) / 2) * scale, height / 2 + 14 - (y - (low[1] + high[1]) / 2) * scale];
