@@ -203,6 +203,16 @@ def test_a_routes_file_is_placed_as_pyproj_places_it(tmp_path, text):
     assert east_north_m == pytest.approx([it for point in LINE_M for it in point], abs=0.005)
 
 
+def test_check_says_what_is_to_be_judged(tmp_path):
+    (tmp_path / "route.kml").write_text(kml("LineString", LINE))
+    [line] = json.loads(headland("check", tmp_path / "route.kml", "--json").stdout)["features"]
+    assert (line["kind"], line["points"]) == ("line", [len(LINE_M)])
+    found = json.loads(headland("check", "coverage", "--json").stdout)
+    assert found["world"]["field_m2"] == pytest.approx(30 * 12 + 16 * 12 - 12.5)
+    assert found["world"]["keep_out_m2"] == pytest.approx([12.5])
+    assert "coverage > 0.97" in found["require"]
+
+
 def test_without_an_origin_the_world_lies_where_its_field_or_route_does(tmp_path):
     (tmp_path / "route.kml").write_text(kml("LineString", LINE))
     (tmp_path / "field.kml").write_text(kml("LinearRing", lon_lat([[0, 0], [300, 0], [300, 30]])))

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use headland_bag::is_bag;
 use headland_fit::Log;
-use headland_formats::{Resolver, cloud, elevation, text, xacro};
+use headland_formats::{Resolver, cloud, elevation, features, text, xacro};
 use headland_load::Kind;
 use headland_session::{BadInput, Mode, Options, Scenario, Session, Warnings, default_threads};
 use serde_json::{Value, json};
@@ -30,7 +30,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     /// A scenario, robot, world, soil, rig or sensor preset; URDF, xacro or SDF; a mesh, an elevation
-    /// model, a point cloud, a bag or a CSV log; or a built-in name
+    /// model, a point cloud, GeoJSON or KML, a bag or a CSV log; or a built-in name
     file: String,
     /// Override a dotted key of the scenario, such as robots.0.drive.kind=tracks
     #[arg(long = "set", value_name = "KEY=VALUE")]
@@ -111,6 +111,7 @@ fn data(path: &Path) -> Result<Option<Value>> {
             warnings.extend_from_slice(log.warnings());
             ("log", log.summary())
         }
+        "geojson" | "kml" | "kmz" => ("drawing", describe::drawing(&features::read(path)?)),
         points if CLOUDS.contains(&points) => ("cloud", describe::cloud(&cloud::read(path)?)),
         _ => return Ok(None),
     };

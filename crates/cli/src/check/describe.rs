@@ -2,8 +2,10 @@
 
 use headland_formats::cloud::Cloud;
 use headland_formats::elevation::Elevation;
+use headland_formats::features::Feature;
 use headland_load::Kind;
 use headland_model::component::Blueprint;
+use headland_model::figures::Requirement;
 use headland_model::geometry::{Bounds, DVec2, Shape};
 use headland_model::id::LinkId;
 use headland_model::rig::Rig;
@@ -33,6 +35,7 @@ pub(super) fn model(model: &Model, topics: &[Topic], kind: Option<Kind>) -> Valu
             "world": world(&model.world),
             "robots": robots,
             "faults": model.faults.len(),
+            "require": model.requirements.iter().map(requirement).collect::<Vec<_>>(),
         }),
         Some(Kind::Robot) => json!({"robots": robots}),
         Some(Kind::World) => json!({"world": world(&model.world)}),
@@ -43,6 +46,22 @@ pub(super) fn model(model: &Model, topics: &[Topic], kind: Option<Kind>) -> Valu
         }
         None => mesh(&model.world),
     }
+}
+
+fn requirement(Requirement { robot, threshold, .. }: &Requirement) -> String {
+    robot.as_ref().map_or(threshold.to_string(), |name| format!("{name}.{threshold}"))
+}
+
+pub(super) fn drawing(features: &[Feature]) -> Value {
+    let feature = |it: &Feature| {
+        json!({
+            "name": Some(&it.name).filter(|it| !it.is_empty()),
+            "kind": format!("{:?}", it.kind).to_lowercase(),
+            "points": it.rings.iter().map(Vec::len).collect::<Vec<_>>(),
+            "starts": it.rings.iter().flatten().next().map(place),
+        })
+    };
+    json!({"features": features.iter().map(feature).collect::<Vec<_>>()})
 }
 
 fn instance(instance: &RobotInstance, topics: &[Topic]) -> Value {
@@ -92,6 +111,8 @@ fn instance(instance: &RobotInstance, topics: &[Topic]) -> Value {
         "wheels": wheels.collect::<Vec<_>>(),
         "tracks": tracks.collect::<Vec<_>>(),
         "pilot": instance.pilot.as_ref().map(|it| &it.kind),
+        "goal_m": instance.mission.goal.map(|it| it.at_m),
+        "route_length_m": instance.mission.route.as_ref().map(|it| it.length_m()),
         "forces": instance.forces.iter().map(|(name, it)| json!({"name": name, "kind": it.kind})).collect::<Vec<_>>(),
         "sensors": sensors.collect::<Vec<_>>(),
     })
@@ -130,6 +151,8 @@ fn world(world: &World) -> Value {
         "movers": world.movers.len(),
         "loose": world.loose.iter().map(loose).collect::<Vec<_>>(),
         "rows": world.rows.len(),
+        "field_m2": world.field.as_ref().map(|it| it.size_m2()),
+        "keep_out_m2": world.keep_out.iter().map(|it| it.size_m2()).collect::<Vec<_>>(),
         "triangles": mesh_triangles(world),
     })
 }
