@@ -82,13 +82,13 @@ impl Area {
         if rings_m.is_empty() || rings_m.iter().any(|it| size_m2(it).abs() < SAME_M) {
             return Err(AreaError::Flat);
         }
-        for index in 0..rings_m.len() {
+        for own_m in &mut rings_m {
             // Just inside the ring, since its corners may lie on a neighbour's edge.
-            let (own_m, sense) = (&rings_m[index], size_m2(&rings_m[index]).signum());
+            let sense = size_m2(own_m).signum();
             let inward_m = (own_m[1] - own_m[0]).perp().normalize() * sense * SAME_M;
             let inside_m = own_m[0].midpoint(own_m[1]) + inward_m;
             if surround(all.iter().copied(), inside_m) != (sense > 0.0) {
-                rings_m[index].reverse();
+                own_m.reverse();
             }
         }
         Ok(Area::of_sound(rings_m))

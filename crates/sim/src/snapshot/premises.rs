@@ -190,7 +190,8 @@ impl Premises {
             robot.score.set_mission(mission) && mission.goal.is_some_and(|it| !it.awaits_pilot);
         let is_claimed =
             robot.pilot.as_ref().is_some_and(|it| it.controller.progress() == Progress::Arrived);
-        if !is_same_goal && !(is_claimed && mission.goal.is_none_or(|it| it.awaits_pilot)) {
+        let is_pilots_word = is_claimed && mission.goal.is_none_or(|it| it.awaits_pilot);
+        if !(is_same_goal || is_pilots_word) {
             robot.score.meter.arrived = None;
         }
         if now.command != self.command || robot.pilot.is_some() != stored.part("pilot").is_some() {
