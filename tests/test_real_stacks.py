@@ -45,7 +45,8 @@ def ros2(*words):
 @needs(*LAUNCH)
 def test_a_launch_fails_with_a_requirement(client):
     junit = client.folder / "results.xml"
-    launch = Launch(client, "sim", world="flat", set="duration_s=0.2", require="x_m>1", junit=junit)
+    judging = {"set": "duration_s=0.2", "require": "x_m>1", "junit": junit}
+    launch = Launch(client, "sim.launch.py", world="flat", **judging)
     assert launch.status() == 1
     assert "polibot fails x_m &gt; 1" in junit.read_text()
 
