@@ -297,6 +297,8 @@ def test_slam_toolbox_takes_over_the_map_and_beats_the_wheels(client):
             for it in client.received["/pose"][:]
         ]
     )
+    # The truth is heard from a little later than the first pose.
+    mapped = mapped[mapped[:, 0] >= truth[0, 0]]
     slam_m, wheels_m = (
         errors_m(mapped, truth),
         errors_m(track(client.received["/odom"][-1:]), truth),
